@@ -43,7 +43,9 @@ func (a *app) locally(ctx context.Context, workers int, use func(*client.Client)
 			defer close(stopped)
 			server.Work(working)
 		}()
-		err = use(client.Of(server.Handler))
+		if err = use(client.Of(server.Handler)); err == nil {
+			server.Settle(ctx)
+		}
 		stop()
 		<-stopped
 		return err

@@ -63,8 +63,11 @@ func (s *Service) Turn(ctx context.Context, in Turn) (Turn, error) {
 		out.Next, err = End, s.replaceExecution(ctx, in.TaskID, in.Execution)
 	}
 	if err != nil {
-		slog.ErrorContext(ctx, "the step failed", "task_id", in.TaskID, "step", in.Step, "error", err)
-		s.count(ctx, in.TaskID, "StepErrors", 1)
+		// A server that is told to stop leaves the step to the next one, which is no fault.
+		if !errors.Is(ctx.Err(), context.Canceled) {
+			slog.ErrorContext(ctx, "the step failed", "task_id", in.TaskID, "step", in.Step, "error", err)
+			s.count(ctx, in.TaskID, "StepErrors", 1)
+		}
 		return Turn{}, err
 	}
 	s.count(ctx, in.TaskID, "StepSeconds", time.Since(began).Seconds())

@@ -20,6 +20,7 @@ import (
 const (
 	defaultConcurrency = 4
 	clockTick          = 5 * time.Second
+	settleTick         = 20 * time.Millisecond
 	sweepTick          = time.Minute
 )
 
@@ -62,6 +63,13 @@ func (s *Server) Handler(token func(context.Context) (string, error)) http.Handl
 // Work takes the steps of the tasks that are submitted or resumed through this server,
 // until ctx ends. It leaves them fit to be carried on.
 func (s *Server) Work(ctx context.Context) { s.queue.run(ctx, s.Concurrency) }
+
+// Settle waits until Work has nothing to do now. A task's notice goes out after its last step is stored.
+func (s *Server) Settle(ctx context.Context) {
+	for !s.queue.idle() && ctx.Err() == nil {
+		sleep(ctx, settleTick)
+	}
+}
 
 // Run is Work with the schedules and the sweep, which also picks up what an earlier
 // server left unfinished. It returns nil when ctx ends.

@@ -26,6 +26,8 @@ type queue struct {
 	jobs  map[string]*job
 	// begun goes before fresh, so that tasks which hold a browser context, and their children, finish first.
 	begun, fresh []*job
+	// working counts the jobs that have a worker.
+	working int
 }
 
 type job struct {
@@ -102,6 +104,7 @@ func (q *queue) take(ctx context.Context) *job {
 			if len(*line) > 0 {
 				j := (*line)[0]
 				*line, j.nudged = (*line)[1:], false
+				q.working++
 				return j
 			}
 		}
@@ -112,7 +115,7 @@ func (q *queue) take(ctx context.Context) *job {
 func (q *queue) putBack(j *job, last service.Turn) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	switch {
+	switch q.working--; {
 	case j.nudged:
 		q.begun = append(q.begun, j)
 	case last.Next == service.End:
@@ -124,6 +127,12 @@ func (q *queue) putBack(j *job, last service.Turn) {
 			q.unpause(j)
 		})
 	}
+}
+
+func (q *queue) idle() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.working+len(q.begun)+len(q.fresh) == 0
 }
 
 // work takes a task's turns until it ends or has to wait. It keeps its worker while the

@@ -1,6 +1,6 @@
 //go:build unix
 
-package batch
+package e2e
 
 import (
 	"bufio"
@@ -16,9 +16,9 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/legwork/legwork/agent"
-	"github.com/legwork/legwork/internal/browsertest"
 )
 
 // office has the built command, and a site that is also the planner: it takes one order for each part.
@@ -34,6 +34,9 @@ type office struct {
 }
 
 func (o *office) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path == "/hook" {
+		time.Sleep(time.Second) // A batch that did not wait would be gone by now.
+	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	var asked agent.Situation
@@ -45,6 +48,8 @@ func (o *office) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		} else {
 			fmt.Fprintf(w, `{"actions": [{"do": "click", "ref": %q}]}`, asked.View.Controls[0].Ref)
 		}
+	case r.URL.Path == "/hook":
+		o.orders["notices"]++
 	case r.Method == http.MethodPost:
 		o.orders[part]++
 		fmt.Fprint(w, "<title>Sent ", part, "</title>Thanks")
@@ -54,7 +59,7 @@ func (o *office) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (o *office) command(args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(o.t.Context(), filepath.Join(o.dir, "legwork"), args...)
+	cmd := exec.CommandContext(o.t.Context(), binary, args...)
 	cmd.Dir, cmd.Env = o.dir, o.env
 	return cmd
 }
@@ -76,21 +81,13 @@ func (o *office) wantOrders(want string) {
 	}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func TestCommands(t *testing.T) {
+func TestBatchAndRemoteCommands(t *testing.T) {
+	t.Parallel()
 	o := &office{t: t, dir: t.TempDir(), orders: map[string]int{}}
 	site := httptest.NewServer(o)
 	defer site.Close()
-	o.env = []string{"HOME=" + o.dir, "BROWSE_STATE_FILE=" + filepath.Join(o.dir, "state"), "LEGWORK_TOKEN=token", "LEGWORK_BROWSER_URL=" + browsertest.Start(t).Endpoint}
-	if output, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", o.dir, "../../cmd/legwork").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
+	o.env = []string{"HOME=" + o.dir, "BROWSE_STATE_FILE=" + filepath.Join(o.dir, "state"), "LEGWORK_TOKEN=token", "LEGWORK_BROWSER_URL=" + shared.Endpoint,
+		"LEGWORK_WEBHOOK_SECRET=c2lnbmluZyBrZXkgb2YgdGhlIHRlc3Q="}
 	must(t, os.WriteFile(filepath.Join(o.dir, "parts.csv"), []byte("Part\nnut\nM4 & M5\nbolt\n"), 0o600))
 	batch := []string{"batch", "parts.csv", "Order {part}", "--url", site.URL + "/?part={part}", "--planner-url", site.URL + "/plan", "--concurrency", "1"}
 
@@ -106,8 +103,8 @@ func TestCommands(t *testing.T) {
 	o.mu.Unlock()
 	_ = first.Wait() // It was killed.
 	o.wantOrders("map[nut:1]")
-	o.run(0, "An earlier run had finished 1", append(batch, "--max-steps", "9")...)
-	o.wantOrders("map[M4 & M5:1 bolt:1 nut:1]")
+	o.run(0, "An earlier run had finished 1", append(batch, "--webhook", site.URL+"/hook")...)
+	o.wantOrders("map[M4 & M5:1 bolt:1 notices:1 nut:1]")
 	results, err := os.ReadFile(filepath.Join(o.dir, "parts.results.csv"))
 	if !regexp.MustCompile(`task_id\nnut,done,Sent nut,,\w+\nM4 & M5,done,Sent M4 & M5,,\w+\nbolt,done,`).Match(results) {
 		t.Fatalf("the results are %s (%v)", results, err)
@@ -128,7 +125,7 @@ func TestCommands(t *testing.T) {
 	o.run(0, "queued", "remote", "approve", "t")
 	o.run(0, "Sent pin", "remote", "follow", "t")
 	o.run(0, "3 done", append([]string{"remote"}, append(batch, "--name", "again", "--out", "again.jsonl")...)...)
-	o.wantOrders("map[M4 & M5:2 bolt:2 nut:2 pin:1]")
+	o.wantOrders("map[M4 & M5:2 bolt:2 notices:1 nut:2 pin:1]")
 	o.run(0, "Order a pin", "remote", "tasks")
 	o.run(1, "no task", "remote", "status", "none")
 
