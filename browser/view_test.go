@@ -97,6 +97,20 @@ func TestControlsAreNamedByTheW3CRules(t *testing.T) {
 	}
 }
 
+func TestAnIconWithNoNameIsNamedByItsMarkup(t *testing.T) {
+	v := visit(t, `<style>span, button, img {display: inline-block; width: 20px; height: 20px; cursor: pointer}</style>
+		<button class="row-trash"></button><button><img src="/i/icon-zoom-in@2x.png"></button><img src="/calendar.4f2a.svg">
+		<span style="content: url(/archive.png)"></span><span style="background: url(/map_pin.gif)"></span>
+		<span style="background: url(/sprite.png)"></span><img src="/9f8e7d.png">`)
+	var got []string
+	for _, control := range v.view().Controls {
+		got = append(got, control.Name)
+	}
+	if want := "trash|zoom-in|calendar|archive|map_pin||"; strings.Join(got, "|") != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestTransparentButtonOverItsDrawing(t *testing.T) {
 	v := visit(t, `<span style="position:relative;display:inline-block;cursor:pointer"><span id=label>Add to basket</span>
 		<input type=submit aria-labelledby=label onclick="log('added')" style="position:absolute;inset:0;width:100%;opacity:.01"></span>`)

@@ -88,7 +88,9 @@ const titleOf = (el) => el.getAttribute('title')?.replace(el.hasAttribute('acces
 const placeholderOf = (el) => tidy(el.getAttribute('placeholder') ?? el.getAttribute('aria-placeholder') ?? el.getAttribute('data-placeholder'));
 
 const ICON_CLASS = /(?:^|\s)(?:fa|bi|mdi|icon|glyphicon|octicon|lucide|ti)-(?!(?:solid|regular|light|fw|lg|sm|xs|\dx|only|button|btn)\b)([a-z][a-z-]{1,20})(?=\s|$)/;
-const PURPOSE = /(?:^|[^a-z])(close|delete|destroy|remove|edit|search|menu|next|prev|previous|toggle|play|pause|add|share|settings)(?![a-z])/i;
+const PURPOSE = /(?:^|[^a-z])(close|delete|destroy|remove|edit|search|menu|next|prev|previous|toggle|play|pause|add|share|settings|trash|star|like|reply|send|download|upload|print|refresh|filter|expand|collapse)(?![a-z])/i;
+/** A picture file with words for a name, and perhaps a size or a hash after them. */
+const PICTURE_FILE = /\/(?:ic(?:on)?[-_])?(?!(?:sprites?|icons?|image|img|blank|spacer|pixel)\b)([a-z]{3,}(?:[-_][a-z]{2,}){0,2})(?:[-_.@]\w+)?\.(?:png|svg|gif|webp)\b/i;
 
 /**
  * A guess at what a control with no name is for, from its markup.
@@ -97,7 +99,14 @@ const PURPOSE = /(?:^|[^a-z])(close|delete|destroy|remove|edit|search|menu|next|
 function hintOf(el) {
   if (isNativeField(el)) return shorten(tidy(el.getAttribute('name') || el.getAttribute('id')).replace(/^.*[$:](?=.)/, ''), 30);
   const place = el.getAttribute('href')?.split(/[?#]/)[0].split('/').findLast((part) => /^[\w.-]{2,24}$/.test(part));
-  return iconOf(el) || (PURPOSE.exec(`${classesOf(el)} ${el.getAttribute('id')}`)?.[1] ?? place ?? '');
+  return iconOf(el) || (PURPOSE.exec(`${classesOf(el)} ${el.getAttribute('id')}`)?.[1] ?? place ?? pictureOf(el));
+}
+
+/** @param {Element} el */
+function pictureOf(el) {
+  const { content, backgroundImage } = getComputedStyle(el), image = el instanceof HTMLImageElement ? el : el.querySelector('img');
+  const address = [image?.src ?? '', content, backgroundImage].find((text) => /^(url\(")?http/.test(text));
+  return shorten(PICTURE_FILE.exec(address?.slice(0, 500) ?? '')?.[1] ?? '', 30);
 }
 
 /** @param {Element} el */

@@ -92,7 +92,7 @@ function isDecorated({ el, style }) {
 const paints = (el) => [el, ...el.querySelectorAll('*')].slice(0, 10).some((part) => {
   const style = getComputedStyle(part);
   if (PICTURES.has(part.localName) || part instanceof SVGElement || shadowOf(part) || part.textContent.trim()) return true;
-  if (style.backgroundImage !== 'none' || colourOf(style.backgroundColor)[3] > 0 || style.borderWidth !== '0px' || style.boxShadow !== 'none') return true;
+  if (style.backgroundImage !== 'none' || style.content.startsWith('url') || colourOf(style.backgroundColor)[3] > 0 || style.borderWidth !== '0px' || style.boxShadow !== 'none') return true;
   return ['::before', '::after'].some((pseudo) => getComputedStyle(part, pseudo).content !== 'none');
 });
 
