@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/legwork/legwork/agent"
 	"github.com/legwork/legwork/browser"
 	"github.com/legwork/legwork/internal/config"
 )
@@ -47,6 +48,16 @@ func TestARecordOfFormat1LosesNoField(t *testing.T) {
 	}
 	if err := errors.Join(json.Unmarshal(record, &before), json.Unmarshal(again, &after)); err != nil || !reflect.DeepEqual(before, after) {
 		t.Fatalf("the record (%v)\n%s\nis written back as\n%s", err, record, again)
+	}
+}
+
+func TestALoginOfFormat1StartsATask(t *testing.T) {
+	local, _ := openSample(t)
+	ctx := t.Context()
+	task := must(local.Create(ctx, "new", "Look", agent.Options{URL: "https://example.com", Profile: "ada"}, nil))
+	login := must(local.worker.Sealer.Open(ctx, "new", must(local.store.GetFile(ctx, "new", task.State.Checkpoint))))
+	if !strings.Contains(string(login), "sample-login") {
+		t.Errorf("the task starts with %s", login)
 	}
 }
 
