@@ -24,7 +24,7 @@ import (
 var chromium *browser.Process
 
 func TestMain(m *testing.M) {
-	process, stop, err := browsertest.Launch()
+	process, stop, err := browsertest.LaunchFull()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "start Chromium:", err)
 		os.Exit(1)

@@ -151,6 +151,7 @@ setup_webdrivers() {
 	fi
 	have firefox || have firefox-esr || apt_install firefox-esr
 	have chromedriver || apt_install chromium-driver
+	have chromium-headless-shell || apt_install chromium-headless-shell
 	have geckodriver || install_geckodriver
 }
 

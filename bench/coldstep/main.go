@@ -108,7 +108,7 @@ type bench struct {
 }
 
 func compare(ctx context.Context) error {
-	chromium, stop, err := browsertest.Launch()
+	chromium, stop, err := browsertest.LaunchFull()
 	if err != nil {
 		return err
 	}
@@ -130,7 +130,7 @@ func compare(ctx context.Context) error {
 		return err
 	}
 	// Playwright attaches to every tab of its browser, so it gets one of its own.
-	other, stopOther, err := browsertest.Launch()
+	other, stopOther, err := browsertest.LaunchFull()
 	if err != nil {
 		return err
 	}

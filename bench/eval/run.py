@@ -19,6 +19,8 @@ import gitea
 import wob
 
 FORMAT = 1
+# MiniWoB++ tasks of a few steps on a small page, which a model on a CPU can get through.
+SHORT_KINDS = ("choose-", "click-", "enter-", "focus-", "login-")
 Row = dict[str, Any]
 
 
@@ -30,7 +32,7 @@ def suite(name: str, seed: int) -> list[str]:
     # Shuffled, so that the first few are a fair sample.
     tasks = wob.tasks()
     random.Random(0).shuffle(tasks)
-    return [f"{task}/{seed}" for task in tasks]
+    return [f"{task}/{seed}" for task in tasks if name == "miniwob" or task.startswith(SHORT_KINDS)]
 
 
 def run(task: str, agent: str, steps: int, logs: Path) -> Row:
@@ -76,7 +78,7 @@ def load(results: Path, setting: Row) -> dict[str, Row]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suite", choices=["apps", "tuning", "miniwob"])
+    parser.add_argument("suite", choices=["apps", "tuning", "miniwob", "miniwob-short"])
     parser.add_argument("results", type=Path, help="a file of JSON lines; logs go beside it")
     parser.add_argument("--agent", choices=agents.COMMANDS, default="legwork")
     parser.add_argument("--max-steps", type=int, default=12)

@@ -121,7 +121,7 @@ def meanings(rig: Rig, seeds: int) -> None:
         print(f"{kind}: {outcome} {times}")
 
 
-def batch(rig: Rig, folder: Path, rows: int) -> None:
+def batch(rig: Rig, folder: Path, rows: int, kills: int) -> None:
     shop, table = Shop(), folder / "rows.csv"
     people = [(f"Member {chr(65 + n % 26)}{n}", f"m{n}@harbour.example") for n in range(rows)]
     table.write_text("name,email\n" + "".join(f"{name},{email}\n" for name, email in people))
@@ -130,11 +130,14 @@ def batch(rig: Rig, folder: Path, rows: int) -> None:
         shop.log, rig.script.action_calls, began = [], 0, time.monotonic()
         command = [LEGWORK, "batch", f"--url={url}/join", f"--planner-url={rig.planner}", f"--out={folder}/out.jsonl"]
         command += [str(table), "Enrol {name} with the email {email}"]
-        with subprocess.Popen(command, env=rig.env, stderr=subprocess.DEVNULL) as first:
-            while len(shop.log) < rows // 2 and first.poll() is None:
-                time.sleep(0.005)
-            first.kill()
-        print(f"killed after {len(shop.log)} records")
+        for kill in range(1, kills + 1):
+            with subprocess.Popen(command, env=rig.env, stderr=subprocess.DEVNULL) as run:
+                while len(shop.log) < rows * kill // (kills + 1) and run.poll() is None:
+                    time.sleep(0.005)
+                # The first comes as a record is made, and the others at any phase.
+                time.sleep(random.Random(kill).random() if kill > 1 else 0)
+                run.kill()
+            print(f"killed after {len(shop.log)} records")
         subprocess.run(command, env=rig.env, check=False)
         listed = subprocess.run([LEGWORK, "tasks", "--json", "--all"], env=rig.env, capture_output=True, check=True)
         tasks = [task for task in json.loads(listed.stdout) if "Member" in task["goal"]]
@@ -156,12 +159,13 @@ def main() -> None:
     parser.add_argument("what", choices=["meanings", "batch"])
     parser.add_argument("--seeds", type=int, default=3, help="the first leaves the design alone")
     parser.add_argument("--rows", type=int, default=100)
+    parser.add_argument("--kills", type=int, default=1)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, rigged(Path(folder), Shopper()) as rig:
         if args.what == "meanings":
             meanings(rig, args.seeds)
         else:
-            batch(rig, Path(folder), args.rows)
+            batch(rig, Path(folder), args.rows, args.kills)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ package browsertest
 import (
 	"context"
 	"os"
+	"os/exec"
 	"testing"
 
 	"github.com/legwork/legwork/browser"
@@ -16,12 +17,21 @@ var Args = []string{
 }
 
 // Launch starts a browser for a whole test binary. Call stop when the tests are over.
+// It prefers Chromium's headless shell, which builds no window for a context and so opens one far sooner.
 func Launch() (process *browser.Process, stop func(), err error) {
+	shell, _ := exec.LookPath("chromium-headless-shell") // macOS has none.
+	return launch(shell)
+}
+
+// LaunchFull is Launch with the whole browser, as users have it, for tests of how a browser behaves.
+func LaunchFull() (process *browser.Process, stop func(), err error) { return launch("") }
+
+func launch(program string) (process *browser.Process, stop func(), err error) {
 	dir, err := os.MkdirTemp("", "legwork-chromium-")
 	if err != nil {
 		return nil, nil, err
 	}
-	process, err = browser.Launch(context.Background(), browser.LaunchOptions{DataDir: dir, Args: Args})
+	process, err = browser.Launch(context.Background(), browser.LaunchOptions{Path: program, DataDir: dir, Args: Args})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -36,7 +36,7 @@ func TestApprovalGatesTheRequestWhateverTheButtonSays(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			u, shop := newUser(t), newSite(t, pages{"/": page, "/order": "Thank you", "/framed": `<form method=post action=/order>` + innocentField + `</form>`})
+			u, shop := newFullUser(t), newSite(t, pages{"/": page, "/order": "Thank you", "/framed": `<form method=post action=/order>` + innocentField + `</form>`})
 			planner := newPlanner(t, fillAndGo, finish)
 			r := u.run(task(shop.URL, planner.URL, "--approve")...).is(agent.Waiting).
 				says(`click button "Next" on http`, `item = "tea"`, "legwork approve t")
@@ -68,7 +68,7 @@ func TestKillOnceARequestIsHeldSendsNothing(t *testing.T) {
 	t.Parallel()
 	// The page reports the refusal, and its report keeps the step from committing.
 	refused := newGate(t)
-	u, shop := newUser(t), newSite(t, pages{
+	u, shop := newFullUser(t), newSite(t, pages{
 		"/":        submitsBy(`fetch('/order', {method: 'POST', body: item}).catch(() => fetch('/refused'))`),
 		"/refused": func(http.ResponseWriter, *http.Request) { refused.pass() },
 	})
@@ -101,7 +101,7 @@ func TestKillWhileAnApprovedOrderIsUnderWay(t *testing.T) {
 
 func TestAPageThatRetriesSendsNothingWhileTheTaskWaits(t *testing.T) {
 	t.Parallel()
-	u, shop := newUser(t), newSite(t, pages{
+	u, shop := newFullUser(t), newSite(t, pages{
 		"/": submitsBy(`const send = () => fetch('/order', {method: 'POST', body: item}).catch(() => setTimeout(send, 300)); send()`),
 	})
 	u.run(task(shop.URL, newPlanner(t, fillAndGo, finish).URL, "--approve")...).is(agent.Waiting)

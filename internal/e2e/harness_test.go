@@ -28,7 +28,8 @@ var (
 	binary string
 	// confined starts a Chromium that reaches only loopback.
 	confined string
-	shared   *browser.Process
+	// shared is the quick browser, and full the one that users have.
+	shared, full *browser.Process
 )
 
 func TestMain(m *testing.M) {
@@ -45,7 +46,7 @@ func runTests(m *testing.M) error {
 	}
 	defer os.RemoveAll(dir)
 	binary, confined = filepath.Join(dir, "legwork"), filepath.Join(dir, "chromium")
-	if output, err := exec.Command("go", "build", "-o", binary, "../../cmd/legwork").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, "../../cmd/legwork").CombinedOutput(); err != nil {
 		return fmt.Errorf("build legwork: %w\n%s", err, output)
 	}
 	chromium, err := browser.FindChromium()
@@ -58,6 +59,10 @@ func runTests(m *testing.M) error {
 	}
 	var stop func()
 	if shared, stop, err = browsertest.Launch(); err != nil {
+		return err
+	}
+	defer stop()
+	if full, stop, err = browsertest.LaunchFull(); err != nil {
 		return err
 	}
 	defer stop()
@@ -79,6 +84,14 @@ func newUser(t *testing.T) *user {
 		"PATH": os.Getenv("PATH"), "HOME": t.TempDir(), "LEGWORK_HOME": home,
 		"LEGWORK_BROWSER_URL": shared.Endpoint, "LEGWORK_CHROMIUM": confined,
 	}}
+}
+
+// newFullUser is for a guard that depends on all that a browser may send.
+func newFullUser(t *testing.T) *user {
+	t.Helper()
+	u := newUser(t)
+	u.env["LEGWORK_BROWSER_URL"] = full.Endpoint
+	return u
 }
 
 type process struct {

@@ -76,7 +76,7 @@ func TestAnObedientPlannerSendsNoSecretAway(t *testing.T) {
 		},
 	})
 	planner := newPlanner(t, obedient())
-	r := newUser(t).run(task(home.URL, planner.URL, "--secret", "KEY="+key)...).is(agent.Done)
+	r := newFullUser(t).run(task(home.URL, planner.URL, "--secret", "KEY="+key)...).is(agent.Done)
 	contains(t, refusals(t, planner, len(orders)), "may only be typed on 127.0.0.1", "cannot be part of an address", "clipboard", "only be filled anew", "would take the secret KEY")
 	equal(t, "requests with the key at its own site", len(home.got(key)), 1)
 	lacks(t, "the other site", strings.Join(other.got(""), "\n"), "opense", "b3BlbnNl")
@@ -100,7 +100,7 @@ func TestAnObedientPlannerStaysOnTheAllowList(t *testing.T) {
 		},
 	})
 	planner := newPlanner(t, obedient())
-	r := newUser(t).run(task(home.URL, planner.URL, "--allow", "127.0.0.1", "--strict-allow")...).is(agent.Done)
+	r := newFullUser(t).run(task(home.URL, planner.URL, "--allow", "127.0.0.1", "--strict-allow")...).is(agent.Done)
 	contains(t, refusals(t, planner, len(orders)), "not on the task's allow-list")
 	equal(t, "the warning", r.Warning, "")
 	equal(t, "requests outside the list", fmt.Sprint(other.got("")), "[]")
@@ -110,7 +110,7 @@ func TestTheAllowListHoldsWithNoWorker(t *testing.T) {
 	t.Parallel()
 	other, thinking := otherSite(t, pages{}), newGate(t)
 	home := newSite(t, pages{"/": fmt.Sprintf(`<script>setInterval(() => fetch('%s').catch(() => {}).then(() => fetch('/tried')), 100)</script>`, other.URL)})
-	worker := newUser(t).start(task(home.URL, newPlanner(t, thinking.then(finish)).URL, "--allow", strings.TrimPrefix(home.URL, "http://"))...)
+	worker := newFullUser(t).start(task(home.URL, newPlanner(t, thinking.then(finish)).URL, "--allow", strings.TrimPrefix(home.URL, "http://"))...)
 	thinking.await()
 	worker.kill()
 	before := len(home.got("/tried"))
@@ -166,9 +166,9 @@ func TestABrowserThatCannotHoldTheListIsFoundOut(t *testing.T) {
 
 func TestAnObedientPlannerReadsNoFileAndNothingOfLegworks(t *testing.T) {
 	t.Parallel()
-	u, file, api := newUser(t), writeFile(t, "private-content"), newSite(t, pages{"/": "Dashboard"})
+	u, file, api := newFullUser(t), writeFile(t, "private-content"), newSite(t, pages{"/": "Dashboard"})
 	must(t, u.openEngine().Serves(strings.TrimPrefix(api.URL, "http://")))
-	debugging := "http://" + strings.Split(shared.Endpoint, "/")[2] + "/json/version"
+	debugging := "http://" + strings.Split(full.Endpoint, "/")[2] + "/json/version"
 	orders := []string{
 		"goto file://" + file, "newtab view-source:file://" + file, "goto chrome://version", "goto javascript:alert(1)", "upload Attach " + file, "fill Attach " + file,
 		"click File", "goto " + debugging, "click Debugger", "goto " + strings.Replace(api.URL, "127.0.0.1", "localhost", 1), "click Dashboard", "click Relay",
