@@ -305,3 +305,26 @@ func TestAFormIsNotSentPastAListThatTheTaskNames(t *testing.T) {
 		}
 	}
 }
+
+func TestAButtonThatTheTaskNamesLastDoesNotComeFirst(t *testing.T) {
+	radio, send := compressor.Control{Ref: "1", Role: "radio", Name: "Express"}, compressor.Control{Ref: "3", Role: "button", Name: "Send"}
+	link := compressor.Control{Ref: "2", Role: "link", Name: "Help"}
+	for _, c := range []struct {
+		goal     string
+		controls []compressor.Control
+		history  []agent.Record
+		allowed  bool
+	}{
+		{"Choose Express and send it", []compressor.Control{radio, send}, nil, false},
+		{"Choose Express and send it", []compressor.Control{radio, send}, []agent.Record{{Role: "radio", Name: "Express"}}, true},
+		{"Choose Express and send it", []compressor.Control{radio, link, send}, nil, true},
+		{"Send it and tell me if it went express", []compressor.Control{radio, send}, nil, true},
+		{"Send it", []compressor.Control{radio, send}, nil, true},
+	} {
+		situation := agent.Situation{Goal: c.goal, History: c.history, View: compressor.View{Controls: c.controls}}
+		grammar := grammarPattern(newMenu(situation).grammar())
+		if grammar.MatchString(stocktaking(`click("Send")`)) != c.allowed || !grammar.MatchString(stocktaking("check(\"Express\")\nclick(\"Send\")")) {
+			t.Errorf("%+v: the grammar is wrong", c)
+		}
+	}
+}

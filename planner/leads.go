@@ -34,13 +34,8 @@ func keyControls(situation agent.Situation) []string {
 				best.add(quote(option)+" in "+quote(labelOf(control.Role, control.Name)), float64(len(keywords(option))))
 			}
 		}
-		words := keywords(control.Name)
-		count := shared(words, wanted)
-		used := slices.ContainsFunc(situation.History, func(record agent.Record) bool {
-			return record.Name == control.Name && record.Role == control.Role
-		})
-		if count > 0 && count*3 >= len(words) && !used && !control.Disabled {
-			best.add(quote(labelOf(control.Role, control.Name)), float64(count*count)/float64(len(words)))
+		if score := relevance(control, wanted); score > 0 && !used(control, situation) && !control.Disabled {
+			best.add(quote(labelOf(control.Role, control.Name)), score)
 		}
 	}
 	return best.top(maxKeyControls)
@@ -54,9 +49,19 @@ func namedOptions(wanted []string, list compressor.Control) []string {
 	})
 }
 
-func namesOneOther(wanted []string, list compressor.Control) bool {
-	named := namedOptions(wanted, list)
-	return len(named) == 1 && named[0] != list.Value
+// relevance is above 0 for a control with a third of its name's words among the wanted.
+func relevance(control compressor.Control, wanted []string) float64 {
+	words := keywords(control.Name)
+	if count := shared(words, wanted); count > 0 && count*3 >= len(words) {
+		return float64(count*count) / float64(len(words))
+	}
+	return 0
+}
+
+func used(control compressor.Control, situation agent.Situation) bool {
+	return slices.ContainsFunc(situation.History, func(record agent.Record) bool {
+		return record.Name == control.Name && record.Role == control.Role
+	})
 }
 
 // keyText quotes the page's lines that share most words with the task and add to it.
@@ -128,12 +133,16 @@ func stem(word string) string {
 	return string(letters[:min(len(letters), stemLength)])
 }
 
-// keywords returns a text's different words, cut to rough stems.
-func keywords(text string) []string {
-	stems := wordsOf(text)
-	for i, word := range stems {
-		stems[i] = stem(word)
+// stems returns a text's words in order, cut to rough stems.
+func stems(text string) []string {
+	words := wordsOf(text)
+	for i, word := range words {
+		words[i] = stem(word)
 	}
-	slices.Sort(stems)
-	return slices.Compact(stems)
+	return words
+}
+
+// keywords returns a text's different stems.
+func keywords(text string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(stems(text))))
 }

@@ -41,6 +41,8 @@ type menu struct {
 	owed map[int]bool
 	// numbered holds the refs of the controls whose name an earlier one has taken.
 	numbered map[string]bool
+	// early holds the refs of the buttons that may follow an edit, but not come first.
+	early map[string]bool
 	mark     string
 	// searched holds the values in the page's address. Sending one again shows the same page.
 	searched []string
@@ -52,24 +54,19 @@ var (
 )
 
 func newMenu(situation agent.Situation) menu {
-	m := menu{numbered: duplicates(situation.View.Controls), owed: map[int]bool{}, mark: pageMark(situation)}
+	m := menu{numbered: duplicates(situation.View.Controls), early: earlyButtons(situation), owed: map[int]bool{}, mark: pageMark(situation)}
 	if address, err := url.Parse(situation.URL); err == nil {
 		m.searched = slices.Concat(slices.Collect(maps.Values(address.Query()))...)
 	}
 	var previous compressor.Control
-	wanted, owing := keywords(situation.Goal), false
+	wanted := keywords(situation.Goal)
 	for _, control := range situation.View.Controls {
 		// A small model that has just signed in is drawn to the link that undoes it.
 		unasked := signsOut.MatchString(control.Name) && !signsOut.MatchString(situation.Goal)
 		if !control.Disabled && !unasked && !usedInVain(control, situation, m.mark) {
-			m.offer(control)
-			m.askForQuery(previous, control)
-			previous = control
-			// A small model submits a form without its list, however often the site complains.
-			if len(control.Options) > 0 && control.Value == control.Options[0] && namesOneOther(wanted, control) {
-				m.owed[len(m.fields)-1], owing = true, true
-			} else if owing && control.Role == "button" && !control.Editable && len(control.Options) == 0 {
-				m.moves, owing = m.moves[:len(m.moves)-1], false
+			m.offer(control, previous)
+			if previous = control; isOwed(control, wanted) {
+				m.owed[len(m.fields)-1] = true
 			}
 		}
 	}
@@ -118,7 +115,7 @@ func duplicates(controls []compressor.Control) map[string]bool {
 }
 
 // offer adds the actions that suit a control's role.
-func (m *menu) offer(control compressor.Control) {
+func (m *menu) offer(control, previous compressor.Control) {
 	label := labelOf(control.Role, control.Name)
 	if m.numbered[control.Ref] {
 		label += " #" + control.Ref
@@ -158,6 +155,12 @@ func (m *menu) offer(control compressor.Control) {
 		m.moves = append(m.moves, on("click", browser.Action{Do: browser.Read}))
 	case control.Role == "link":
 		m.moves = append(m.moves, click)
+	case m.early[control.Ref]:
+		m.submits = append(m.submits, click)
+	case m.needsQuery(previous, control):
+		query := agent.Action{Action: browser.Action{Do: browser.Fill, Ref: previous.Ref}}
+		m.moves = append(m.moves, choice{call: click.call + ", keywords=", open: true, action: query, then: []agent.Action{click.action}})
+		m.submits = append(m.submits, click)
 	default:
 		m.moves, m.submits = append(m.moves, click), append(m.submits, click)
 	}
@@ -170,18 +173,11 @@ func (m *menu) unsent(field compressor.Control) bool {
 	return field.Value != "" && !slices.Contains(m.searched, field.Value)
 }
 
-// askForQuery changes the latest move, if it is the button of a search box with nothing new. A small
+// needsQuery reports whether a button is that of a search box with nothing new. A small
 // model presses that to mean "search", so the grammar goes on to ask it what for.
-func (m *menu) askForQuery(box, button compressor.Control) {
-	if button.Role != "button" || button.Editable || len(button.Options) > 0 || !box.Editable || m.unsent(box) ||
-		(box.Role != "searchbox" && shared(keywords(box.Name), keywords(button.Name)) == 0) {
-		return
-	}
-	press := &m.moves[len(m.moves)-1]
-	*press = choice{
-		call: press.call + ", keywords=", open: true, then: []agent.Action{press.action},
-		action: agent.Action{Action: browser.Action{Do: browser.Fill, Ref: box.Ref}},
-	}
+func (m *menu) needsQuery(box, button compressor.Control) bool {
+	return isButton(button) && box.Editable && !m.unsent(box) &&
+		(box.Role == "searchbox" || shared(keywords(box.Name), keywords(button.Name)) > 0)
 }
 
 // labelOf is how a guided model names a control.
