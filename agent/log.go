@@ -19,6 +19,8 @@ type StepLog struct {
 	View    compressor.View `json:"view"`
 	Notices []string        `json:"notices,omitempty"`
 	Records []Record        `json:"records"`
+	// Turn belongs to the Worker: see [Worker.Turn].
+	Turn *storedTurn `json:"turn,omitempty"`
 }
 
 func logName(step int) string { return fmt.Sprintf("steps/%04d.json", step) }
@@ -42,13 +44,16 @@ func (w *Worker) Log(ctx context.Context, id string, step int) (StepLog, error) 
 func (s *step) saveLog(ctx context.Context) {
 	data, err := json.MarshalIndent(StepLog{
 		Format: format, Step: s.number, Time: s.began.UTC(),
-		URL: s.view.URL, Title: s.view.Title, View: s.view, Notices: s.notices, Records: s.records,
+		URL: s.view.URL, Title: s.view.Title, View: s.view, Notices: s.notices, Records: s.records, Turn: s.turn(),
 	}, "", " ")
 	if err == nil {
 		err = s.worker.Store.PutFile(ctx, s.task.ID, logName(s.number), data)
 	}
 	if err == nil && s.picture != nil {
 		err = s.worker.Store.PutFile(ctx, s.task.ID, pictureName(s.number), s.picture.PNG)
+	}
+	if err == nil && s.picture != nil && s.picture.Unmarked != nil {
+		err = s.worker.Store.PutFile(ctx, s.task.ID, unmarkedName(s.number), s.picture.Unmarked)
 	}
 	if err != nil {
 		s.report(Event{Notice: "The log of this step was not saved: " + err.Error()})

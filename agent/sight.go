@@ -44,6 +44,8 @@ func (o *Options) checkSight() error {
 
 func pictureName(step int) string { return fmt.Sprintf("steps/%04d.png", step) }
 
+func unmarkedName(step int) string { return fmt.Sprintf("steps/%04d.plain.png", step) }
+
 // worksBySight reports whether the text of the page says little of what the task is doing.
 func (s *step) worksBySight() bool { return s.task.Options.Vision == LookAlways || s.view.MostlyCanvas }
 
@@ -62,19 +64,24 @@ func (s *step) look(ctx context.Context) error {
 		return nil
 	}
 	s.picture = &picture
-	for step := max(s.number-options.Screenshots+1, 1); step < s.number; step++ {
-		earlier, err := s.worker.Store.GetFile(ctx, s.task.ID, pictureName(step))
+	s.earlier, err = s.worker.earlierPictures(ctx, s.task, s.number)
+	return err
+}
+
+func (w *Worker) earlierPictures(ctx context.Context, task *Task, number int) (pictures [][]byte, _ error) {
+	for step := max(number-task.Options.Screenshots+1, 1); step < number; step++ {
+		earlier, err := w.Store.GetFile(ctx, task.ID, pictureName(step))
 		if err == nil {
-			s.earlier = append(s.earlier, earlier)
+			pictures = append(pictures, earlier)
 		} else if !errors.Is(err, ErrNotFound) {
-			return fmt.Errorf("read the screenshot of step %d: %w", step, err)
+			return nil, fmt.Errorf("read the screenshot of step %d: %w", step, err)
 		}
 	}
-	return nil
+	return pictures, nil
 }
 
 func (s *step) takePicture(ctx context.Context) (browser.Picture, error) {
-	var options browser.PictureOptions
+	options := browser.PictureOptions{KeepUnmarked: s.task.Options.Vision == LookAlways}
 	if s.task.Options.Vision != LookAlways {
 		for _, control := range s.view.Controls {
 			options.Mark = append(options.Mark, control.Ref)

@@ -54,7 +54,8 @@ type step struct {
 	// shortcut is nil for a task that has none. startURL is the first page that it names.
 	shortcut Shortcut
 	startURL string
-	// planned is the planner's plan, once there is one.
+	// asked is what the planner was given, and planned its plan, once there is one.
+	asked   Situation
 	planned Plan
 }
 
@@ -180,7 +181,8 @@ func (s *step) plan(ctx, lasting context.Context, planner Planner) error {
 	if err := s.look(ctx); err != nil {
 		return err
 	}
-	plan, err := planner.Plan(ctx, s.situation())
+	s.asked = s.situation()
+	plan, err := planner.Plan(ctx, s.asked)
 	plan.Usage.PlannerCalls = max(plan.Usage.PlannerCalls, 1)
 	if err == nil || plan.Usage.InputTokens > 0 || errors.Is(err, ErrBadPlan) {
 		s.task.Usage.Add(plan.Usage)

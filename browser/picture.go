@@ -29,6 +29,8 @@ var arrow = strings.Fields(`
 // Picture is the viewport as a model sees it.
 type Picture struct {
 	PNG []byte `json:"png"`
+	// Unmarked is the PNG with what is hidden blacked out, and nothing else drawn. It is set only on request.
+	Unmarked []byte `json:"-"`
 	// Width and Height are those of the PNG, and ScreenWidth and ScreenHeight the viewport's, in CSS pixels.
 	Width        int     `json:"width"`
 	Height       int     `json:"height"`
@@ -63,6 +65,8 @@ type PictureOptions struct {
 	Hide func(text string) bool
 	// Plain leaves the picture unmarked, and at one pixel for each CSS pixel.
 	Plain bool
+	// KeepUnmarked sets the picture's Unmarked.
+	KeepUnmarked bool
 }
 
 type screenFacts struct {
@@ -125,6 +129,11 @@ func (s *Session) lookOnce(ctx context.Context, options PictureOptions) (Picture
 	for _, cover := range covers {
 		area := image.Rectangle{p.FromScreen(cover.box.X, cover.box.Y), p.FromScreen(cover.box.X+cover.box.Width, cover.box.Y+cover.box.Height)}
 		draw.Draw(canvas, area.Inset(-3), image.Black, image.Point{}, draw.Src)
+	}
+	if options.KeepUnmarked {
+		if p.Unmarked, err = encode(canvas); err != nil {
+			return p, err
+		}
 	}
 	if !options.Plain {
 		drawBoxes(canvas, Rect{Width: p.ScreenWidth}, marks)

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -66,7 +67,7 @@ func literal(text string) string {
 // read turns a reply into a plan. It trusts nothing, as a server may ignore the grammar.
 func (m menu) read(reply string) (agent.Plan, error) {
 	plan := agent.Plan{Note: m.mark}
-	edits := slices.Concat(m.fields...)
+	edits, seen := slices.Concat(m.fields...), ""
 	for line := range strings.Lines(reply) {
 		line = strings.TrimSpace(line)
 		if left, found := strings.CutPrefix(line, leftPrefix); found {
@@ -74,6 +75,7 @@ func (m menu) read(reply string) (agent.Plan, error) {
 			continue
 		}
 		if line == "" || strings.HasPrefix(line, seenPrefix) {
+			seen = cmp.Or(line, seen)
 			continue
 		}
 		choices := slices.Concat(edits, m.submits)
@@ -94,6 +96,9 @@ func (m menu) read(reply string) (agent.Plan, error) {
 	}
 	if len(plan.Actions) == 0 {
 		return agent.Plan{}, errors.New("it holds no action")
+	}
+	if seen != "" {
+		plan.Note += "\n" + clip(seen, len(seenPrefix)+maxValueLength) // For stockOf.
 	}
 	return plan, checkBatch(plan.Actions)
 }

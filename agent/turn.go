@@ -1,0 +1,107 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/legwork/legwork/compressor"
+)
+
+// Turn is what a planner was given at one step, and what it answered.
+type Turn struct {
+	Situation Situation
+	// Plan holds no secrets, and only the actions that were tried.
+	Plan Plan
+}
+
+// storedTurn is a Turn less what the task, the step's log and its pictures hold.
+type storedTurn struct {
+	Situation Situation `json:"situation"`
+	Partial   bool      `json:"partial,omitempty"`
+	// States holds, by ref, what a view's JSON leaves out of its controls.
+	States map[string]controlState `json:"states,omitempty"`
+	Plan   Plan                    `json:"plan"`
+}
+
+type controlState struct {
+	Value    string   `json:"value,omitempty"`
+	Options  []string `json:"options,omitempty"`
+	Editable bool     `json:"editable,omitempty"`
+	Disabled bool     `json:"disabled,omitempty"`
+}
+
+// Hidden reports whether the record leaves out what was typed, since it may have been a password.
+func (r Record) Hidden() bool { return r.Action.Text == hiddenText }
+
+// turn returns nil if no planner's action was tried, or the plan may hold a password.
+func (s *step) turn() *storedTurn {
+	plan, tried := s.planned, len(s.records)
+	if len(plan.Actions) > 0 && (plan.Actions[0].Do == Finish || plan.Actions[0].Do == GiveUp) {
+		tried = 1
+	}
+	if len(plan.Actions) == 0 || tried == 0 || slices.ContainsFunc(s.records, Record.Hidden) {
+		return nil
+	}
+	plan.Actions = plan.Actions[:tried]
+	turn := &storedTurn{Situation: s.asked, Partial: s.view.Partial, States: map[string]controlState{}}
+	var err error
+	if turn.Plan, err = s.secrets.redactPlan(plan); err != nil {
+		return nil // A program's own planner gave data that is no JSON.
+	}
+	for _, c := range s.view.Controls {
+		if c.Value != "" || len(c.Options) > 0 || c.Editable || c.Disabled {
+			turn.States[c.Ref] = controlState{c.Value, c.Options, c.Editable, c.Disabled}
+		}
+	}
+	asked := &turn.Situation
+	asked.Goal, asked.Instruction, asked.Context, asked.Schema, asked.View, asked.EarlierPictures = "", "", "", nil, compressor.View{}, nil
+	if s.picture != nil {
+		asked.Picture = new(*s.picture)
+		asked.Picture.PNG = nil
+	}
+	return turn
+}
+
+// redactPlan goes by the plan's JSON, so that it can miss no field.
+func (s secrets) redactPlan(plan Plan) (clean Plan, err error) {
+	data, err := json.Marshal(plan)
+	if err != nil || len(s.all) == 0 {
+		return plan, err
+	}
+	tree, err := decodeJSON(data)
+	if err == nil {
+		err = json.Unmarshal([]byte(compact(s.redactValue(tree))), &clean)
+	}
+	return clean, err
+}
+
+// Turn returns the planner's turn at one of a task's steps. It is ErrNotFound for a step that
+// needed no planner, that has a Hidden record, or whose files were not all saved.
+func (w *Worker) Turn(ctx context.Context, task *Task, log StepLog) (Turn, error) {
+	if log.Format > format {
+		return Turn{}, invalid("task %s was stored by a newer Legwork (format %d): upgrade to read it", task.ID, log.Format)
+	}
+	if log.Turn == nil {
+		return Turn{}, ErrNotFound
+	}
+	asked := log.Turn.Situation
+	asked.Goal, asked.Instruction, asked.Context, asked.Schema = task.Goal, task.Options.Instruction, task.Options.Context, task.Options.Schema
+	asked.View = compressor.View{Text: log.View.Text, URL: log.URL, Title: log.Title, Partial: log.Turn.Partial}
+	for _, c := range log.View.Controls {
+		state := log.Turn.States[c.Ref]
+		c.Value, c.Options, c.Editable, c.Disabled = state.Value, state.Options, state.Editable, state.Disabled
+		asked.View.Controls = append(asked.View.Controls, c)
+	}
+	var errs [3]error
+	if asked.Picture != nil {
+		asked.Picture = new(*asked.Picture)
+		asked.Picture.PNG, errs[0] = w.Store.GetFile(ctx, task.ID, pictureName(log.Step))
+		asked.EarlierPictures, errs[1] = w.earlierPictures(ctx, task, log.Step)
+		if task.Options.Vision == LookAlways {
+			asked.Picture.Unmarked, errs[2] = w.Store.GetFile(ctx, task.ID, unmarkedName(log.Step))
+		}
+	}
+	return Turn{asked, log.Turn.Plan}, errors.Join(errs[:]...)
+}

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/legwork/legwork/agent"
+	"github.com/legwork/legwork/internal/engine"
+	"github.com/legwork/legwork/internal/export"
+)
+
+func exportCommand(a *app) *cobra.Command {
+	var options export.Options
+	var outcomes []string
+	cmd := &cobra.Command{
+		Use: "export [flags] FOLDER [ID...]", Short: "Write finished tasks to a new folder as training data", Args: cobra.MinimumNArgs(1),
+		Example: "  legwork export data\n  legwork export data --format cerebellum-trajectory --outcome done,failed",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			options.Folder, options.IDs, options.Format = args[0], args[1:], strings.ToLower(options.Format)
+			for _, outcome := range outcomes {
+				options.Outcomes = append(options.Outcomes, agent.Status(strings.ToLower(strings.TrimSpace(outcome))))
+			}
+			return a.withEngine(cmd.Context(), func(local *engine.Engine) error {
+				report, err := export.Run(cmd.Context(), local.Worker(), options)
+				if err != nil {
+					return err
+				}
+				return a.printExport(options.Folder, report)
+			})
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&options.Format, "format", "chat", "the `FORMAT`: "+export.Formats())
+	flags.StringSliceVar(&outcomes, "outcome", []string{string(agent.Done)}, "export the tasks with this `STATUS`: done, failed or stopped (repeatable)")
+	flags.Float64Var(&options.TestShare, "test-share", 0.1, "set this `SHARE` of the tasks aside for testing")
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+func (a *app) printExport(folder string, report export.Report) error {
+	for _, reason := range slices.Sorted(maps.Keys(report.LeftOut)) {
+		fmt.Fprintf(a.stderr, "Left out %s: %d\n", reason, report.LeftOut[reason])
+	}
+	switch {
+	case report.Train.Tasks+report.Test.Tasks == 0:
+		return errors.New("there is nothing to export: finish a task first, or choose another --outcome or --format")
+	case a.json:
+		return a.printJSON(report)
+	}
+	fmt.Fprintf(a.stdout, "Wrote to %s\n  train  tasks: %d, lines: %d\n  test   tasks: %d, lines: %d\n",
+		folder, report.Train.Tasks, report.Train.Lines, report.Test.Tasks, report.Test.Lines)
+	return nil
+}

@@ -1,0 +1,217 @@
+package planner
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/legwork/legwork/agent"
+	"github.com/legwork/legwork/browser"
+)
+
+// pupil is a planner that can write a plan as its model would.
+type pupil interface {
+	write(agent.Turn) (reply string, err error)
+}
+
+// Lesson returns what a planner would ask its model at a turn, and the reply that gives the
+// turn's plan, whoever made it. newPlanner returns [Text], [Guided] or [Vision]. It is an error
+// if that planner would not accept the reply. Guided may take only the plan's first actions.
+func Lesson(ctx context.Context, newPlanner func(Model) agent.Planner, turn agent.Turn) (Request, string, error) {
+	model := &parrot{}
+	planner := newPlanner(model)
+	writer, ok := planner.(pupil)
+	if !ok || len(turn.Plan.Actions) == 0 {
+		return Request{}, "", errors.New("a lesson needs an action, and a planner that asks a model")
+	}
+	var err error
+	if model.reply, err = writer.write(turn); err == nil {
+		_, err = planner.Plan(ctx, turn.Situation)
+	}
+	return model.request, model.reply, err
+}
+
+// parrot is a Model with one reply.
+type parrot struct {
+	request Request
+	reply   string
+}
+
+func (p *parrot) Generate(_ context.Context, request Request) (Reply, error) {
+	p.request = request
+	return Reply{Text: p.reply}, nil
+}
+
+func (text) write(turn agent.Turn) (string, error) {
+	var actions []json.RawMessage
+	for _, action := range turn.Plan.Actions {
+		if picture := turn.Situation.Picture; picture != nil {
+			action.At, action.End = inPicture(action.At, picture), inPicture(action.End, picture)
+		}
+		// A server that follows the schema allows "do" first, and then the rest by name.
+		var fields map[string]any
+		if err := json.Unmarshal(plainJSON(action), &fields); err != nil {
+			return "", err
+		}
+		delete(fields, "do")
+		rest := strings.TrimPrefix(string(plainJSON(fields)), "{")
+		if len(fields) > 0 {
+			rest = "," + rest
+		}
+		actions = append(actions, fmt.Appendf(nil, `{"do":%s%s`, plainJSON(action.Do), rest))
+	}
+	reply := replyOf(turn.Plan, actions)
+	if len(turn.Plan.Subtasks) > 0 {
+		reply["subtasks"] = turn.Plan.Subtasks
+	}
+	if len(turn.Plan.Children) > 0 {
+		reply["children"] = turn.Plan.Children
+	}
+	return string(plainJSON(reply)), nil
+}
+
+func (v vision) write(turn agent.Turn) (string, error) {
+	picture := turn.Situation.Picture
+	if picture == nil {
+		return "", errors.New("the step has no screenshot")
+	}
+	var batch []Gesture
+	pointer := picture.Pointer
+	for _, action := range turn.Plan.Actions {
+		gesture := gestureOf(action)
+		if action.Ref != "" || action.Dialog != "" || gesture.Steadied(pointer, v.jitter).Action != gesture.Action {
+			return "", fmt.Errorf("no gesture does the same as this %s", action.Do)
+		}
+		if start := inPicture(action.At, picture); action.Do == browser.Drag && !slices.Equal(start, inPicture(pointer, picture)) {
+			batch = append(batch, Gesture{Action: "mouse_move", Coordinate: start})
+		}
+		if gesture.Coordinate != nil && action.Do != browser.Scroll {
+			pointer = gesture.Coordinate
+		}
+		gesture.Coordinate = inPicture(gesture.Coordinate, picture)
+		batch = append(batch, gesture)
+	}
+	return string(plainJSON(replyOf(turn.Plan, batch))), nil
+}
+
+// gestureOf undoes [Gesture.At]. The gesture has no Action if there is none for the verb.
+func gestureOf(action agent.Action) Gesture {
+	gesture := Gesture{Coordinate: action.At, Text: cmp.Or(action.Text, action.Key, action.URL, action.Answer, action.Reason)}
+	for _, name := range gestureNames() { // Of two names for a verb, the later is the usual one.
+		if gestures[name] == action.Do {
+			gesture.Action = name
+		}
+	}
+	switch action.Do {
+	case browser.Drag:
+		gesture.Coordinate = action.End
+	case browser.Scroll:
+		gesture.Action = "scroll_" + action.Direction
+	case browser.SwitchTab:
+		gesture.Text = strconv.Itoa(action.Tab)
+	default:
+	}
+	return gesture
+}
+
+func inPicture(at []float64, picture *browser.Picture) []float64 {
+	if len(at) != 2 {
+		return nil
+	}
+	pixel := picture.FromScreen(at[0], at[1])
+	return []float64{float64(pixel.X), float64(pixel.Y)}
+}
+
+// replyOf returns the fields that the text and vision planners share.
+func replyOf(plan agent.Plan, actions any) map[string]any {
+	type claim struct {
+		Quote string `json:"quote"`
+		Text  string `json:"text"`
+		Topic string `json:"topic,omitempty"`
+		URL   string `json:"url,omitempty"`
+	}
+	reply := map[string]any{"account": plan.Note, "actions": actions}
+	add := func(name string, claims []agent.Claim) {
+		var written []claim
+		for _, c := range claims {
+			written = append(written, claim{c.Quote, c.Text, c.Topic, c.URL})
+			reply[name] = written
+		}
+	}
+	if add("findings", plan.Findings); plan.Actions[0].Do == agent.Finish {
+		add("claims", plan.Claims)
+	}
+	if len(plan.Data) > 0 {
+		reply["data"] = string(plainJSON(plan.Data))
+	}
+	return reply
+}
+
+// plainJSON leaves <, > and & as a model writes them.
+func plainJSON(value any) []byte {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // The planner refuses an empty reply.
+	return []byte(strings.TrimSpace(text.String()))
+}
+
+func (guided) write(turn agent.Turn) (string, error) {
+	choices := newMenu(turn.Situation)
+	fields, closing := choices.fields, slices.Concat(choices.moves, choices.ends)
+	var calls []string
+	for _, action := range turn.Plan.Actions {
+		field := slices.IndexFunc(fields, func(edits []choice) bool { return callFor(action, edits) != "" })
+		if field < 0 {
+			calls = append(calls, callFor(action, closing))
+			break
+		}
+		calls, fields, closing = append(calls, callFor(action, fields[field])), fields[field+1:], choices.submits
+	}
+	if calls[0] == "" {
+		return "", fmt.Errorf("the page's menu has no such %s", turn.Plan.Actions[0].Do)
+	}
+	found, left := stockOf(turn.Plan)
+	return strings.TrimSpace(seenPrefix + found + "\n" + leftPrefix + left + "\n" + strings.Join(calls, "\n")), nil
+}
+
+// callFor returns the line that chooses an action, or "".
+func callFor(action agent.Action, choices []choice) string {
+	for _, words := range []*string{&action.Answer, &action.Reason} {
+		*words = strings.Trim(quote(*words), `"`)
+	}
+	// Backwards, since append comes after fill and is the shorter.
+	for _, c := range slices.Backward(choices) {
+		line, text := c.call+")", strings.TrimPrefix(cmp.Or(action.Text, action.Answer, action.Reason), c.kept)
+		if c.open {
+			line = c.call + `"` + strings.ReplaceAll(text, "\n", `\n`) + `")`
+		}
+		if chosen, ok := c.match(line); ok && reflect.DeepEqual(chosen, action) && !(c.open && strings.Contains(text, `"`)) {
+			return line
+		}
+	}
+	return ""
+}
+
+// guidedNote is the note that a guided plan has: the page's mark, what is left, perhaps a move, and what was found.
+var guidedNote = regexp.MustCompile(`^\[\w{8} \w{8}\] (.*)(?:\n.*)??(?:\n` + seenPrefix + `(.*))?$`)
+
+// stockOf returns the two lines that take stock. Another planner's note gives its first sentence, and the rest.
+func stockOf(plan agent.Plan) (found, left string) {
+	if parts := guidedNote.FindStringSubmatch(plan.Note); parts != nil {
+		found, left = parts[2], parts[1]
+	} else if found, left, _ = strings.Cut(strings.Join(strings.Fields(plan.Note), " "), ". "); left != "" {
+		found += "."
+	}
+	if plan.Actions[0].Do == agent.Finish {
+		left = cmp.Or(left, "nothing.")
+	}
+	return clip(cmp.Or(found, "nothing yet."), maxValueLength-1), clip(cmp.Or(left, "go on."), maxValueLength-1)
+}
