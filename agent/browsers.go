@@ -9,7 +9,8 @@ import (
 
 // Browsers provides tasks with a browser. If its connections need headers, it also has the
 // method Header(ctx context.Context, endpoint string) (http.Header, error). If its endpoints are
-// WebDriver's, it says so by the method UsesWebDriver() bool, for [Worker.Admit].
+// WebDriver's, it says so by the method UsesWebDriver() bool, for [Worker.Admit]. If no task can
+// reach another's tabs, it has the method ServesOneTask().
 type Browsers interface {
 	// Endpoint returns what [browser.Connect] takes for the task's browser, which it starts if need be.
 	Endpoint(ctx context.Context, task *Task) (string, error)

@@ -27,6 +27,7 @@ func (s *step) commit(ctx, lasting context.Context) error {
 		}
 		task.State.closeJournal(fresh)
 	}
+	s.leavePage(ctx, lasting, task)
 	task.State.Milliseconds += time.Since(s.began).Milliseconds()
 	err = s.lease.release(lasting, task)
 

@@ -3,10 +3,11 @@ package agent
 import (
 	"context"
 	"errors"
+	"time"
 )
 
 // Stop ends a task and frees its browser. A step that is under way journals no further
-// input. A finished task is returned as it is.
+// input. A finished task only loses the tabs that it kept for a next turn.
 func (w *Worker) Stop(ctx context.Context, id string) (*Task, error) {
 	return w.finish(ctx, id, Stopped, "Stopped on request.")
 }
@@ -18,6 +19,10 @@ func (w *Worker) Fail(ctx context.Context, id, reason string) (*Task, error) {
 
 func (w *Worker) finish(ctx context.Context, id string, status Status, reason string) (*Task, error) {
 	task, err := w.change(ctx, id, func(task *Task) bool {
+		if chat := task.Chat; chat != nil && !chat.OpenUntil.IsZero() {
+			chat.OpenUntil = time.Time{}
+			return true
+		}
 		if task.Status.Finished() {
 			return false
 		}
@@ -35,18 +40,24 @@ func (w *Worker) finish(ctx context.Context, id string, status Status, reason st
 // cleanUp frees a finished task's browser and cookies. The task's result stands whatever
 // happens here: the record names them until they are gone, so the next call tries again.
 func (w *Worker) cleanUp(ctx context.Context, task *Task) {
-	if task.State.Session == nil && task.State.Checkpoint == "" {
+	cookies, chat := task.State.Checkpoint, task.Chat
+	if chat != nil && chat.HasPage {
+		cookies = "" // They are the conversation's.
+	}
+	if (task.State.Session == nil && cookies == "") || (chat != nil && time.Now().Before(chat.OpenUntil)) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), wrapUpTime)
 	defer cancel()
 	err := w.Browsers.Release(ctx, task)
-	if name := task.State.Checkpoint; name != "" {
-		err = errors.Join(err, w.Store.DeleteFile(ctx, task.ID, name))
+	if cookies != "" {
+		err = errors.Join(err, w.Store.DeleteFile(ctx, task.ID, cookies))
 	}
 	if err == nil {
 		_, _ = w.change(ctx, task.ID, func(task *Task) bool {
-			task.State.Session, task.State.Checkpoint = nil, ""
+			if task.State.Session = nil; cookies != "" {
+				task.State.Checkpoint = ""
+			}
 			return true
 		})
 	}

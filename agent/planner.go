@@ -60,6 +60,8 @@ type Situation struct {
 	Tools []Tool `json:"tools,omitempty"`
 	// Budget is for the planner to keep to before it spends: see ErrOverBudget.
 	Budget Budget `json:"-"`
+	// Chat is set when the Goal is a message of a conversation. There is no view yet, and the plan needs only a Reply.
+	Chat *Chat `json:"-"`
 }
 
 // Plan is a short batch of actions. The batch stops early if one fails or the page moves on.
@@ -76,6 +78,7 @@ type Plan struct {
 	// Claims back the answer of a Finish, and Children are for a Spawn.
 	Claims   []Claim  `json:"claims,omitempty"`
 	Children []Errand `json:"children,omitempty"`
+	Reply    Reply    `json:"-"`
 	Usage    Usage    `json:"-"`
 }
 

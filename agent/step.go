@@ -125,6 +125,9 @@ func (s *step) run(ctx, lasting context.Context) error {
 			return nil
 		}
 	}
+	if err := s.openTurn(ctx, lasting); err != nil || s.task.Status.Finished() {
+		return err
+	}
 	known, err := s.openShortcut(ctx)
 	if err != nil {
 		return err

@@ -46,6 +46,7 @@ type Task struct {
 	Parent  string  `json:"parent,omitempty"`
 	Goal    string  `json:"goal"`
 	Options Options `json:"options"`
+	Chat    *Chat   `json:"chat,omitempty"`
 
 	// Steps counts the committed steps.
 	Steps int `json:"steps"`

@@ -28,6 +28,9 @@ func Guided(model Model) agent.Planner { return guided{model} }
 type guided struct{ model Model }
 
 func (g guided) Plan(ctx context.Context, situation agent.Situation) (agent.Plan, error) {
+	if situation.Chat != nil {
+		return converseGuided(ctx, g.model, situation)
+	}
 	var plan agent.Plan
 	var usage agent.Usage
 	choices := newMenu(situation)

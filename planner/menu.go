@@ -43,7 +43,7 @@ type menu struct {
 	numbered map[string]bool
 	// early holds the refs of the buttons that may follow an edit, but not come first.
 	early map[string]bool
-	mark     string
+	mark  string
 	// searched holds the values in the page's address. Sending one again shows the same page.
 	searched []string
 }

@@ -25,23 +25,31 @@ func oneOf(values any) map[string]any { return map[string]any{"type": "string", 
 
 func listOf(item any) map[string]any { return map[string]any{"type": "array", "items": item} }
 
-// readReply takes the JSON object out of a reply, which a server with no schema support
-// may wrap in prose or a code fence. Each of its actions is a T until read has accepted it.
-func readReply[T any](reply string, read func(T) (agent.Action, error)) (agent.Plan, error) {
+// decodeReply takes the JSON object out of a reply, which a server with no schema support
+// may wrap in prose or a code fence.
+func decodeReply(reply string, into any) error {
 	if _, answer, thought := strings.Cut(reply, "</think>"); thought && strings.HasPrefix(strings.TrimSpace(reply), "<think>") {
 		reply = answer
 	}
 	start := strings.IndexByte(reply, '{')
 	if start < 0 {
-		return agent.Plan{}, errors.New("it holds no JSON object")
+		return errors.New("it holds no JSON object")
 	}
+	if err := json.NewDecoder(strings.NewReader(reply[start:])).Decode(into); err != nil {
+		return fmt.Errorf("it is not the JSON asked for: %w", err)
+	}
+	return nil
+}
+
+// readReply returns the plan in a reply. Each of its actions is a T until read has accepted it.
+func readReply[T any](reply string, read func(T) (agent.Action, error)) (agent.Plan, error) {
 	var written struct {
 		Account string `json:"account"`
 		Batch   []T    `json:"actions"`
 		agent.Plan
 	}
-	if err := json.NewDecoder(strings.NewReader(reply[start:])).Decode(&written); err != nil {
-		return agent.Plan{}, fmt.Errorf("it is not the JSON asked for: %w", err)
+	if err := decodeReply(reply, &written); err != nil {
+		return agent.Plan{}, err
 	}
 	if err := checkBatch(written.Batch); err != nil {
 		return agent.Plan{}, err

@@ -27,6 +27,9 @@ func Text(model Model) agent.Planner { return text{model} }
 type text struct{ model Model }
 
 func (t text) Plan(ctx context.Context, situation agent.Situation) (agent.Plan, error) {
+	if situation.Chat != nil {
+		return converse(ctx, t.model, situation)
+	}
 	var plan agent.Plan
 	var usage agent.Usage
 	try := func() error {

@@ -24,6 +24,9 @@ type vision struct {
 }
 
 func (v vision) Plan(ctx context.Context, situation agent.Situation) (agent.Plan, error) {
+	if situation.Chat != nil {
+		return converse(ctx, v.model, situation)
+	}
 	if situation.Picture == nil {
 		return agent.Plan{}, fmt.Errorf("%w: the vision planner needs a task whose vision is %q", agent.ErrPlannerSetup, agent.LookAlways)
 	}

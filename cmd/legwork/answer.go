@@ -12,6 +12,7 @@ import (
 
 	"github.com/legwork/legwork/agent"
 	"github.com/legwork/legwork/internal/engine"
+	"github.com/legwork/legwork/internal/service"
 )
 
 // choice is an answer to a waiting task: a word at the prompt, or a command.
@@ -115,29 +116,7 @@ func readAnswer(kind agent.WaitKind, line string) (answer string, ok bool) {
 	return word, word == "" || slices.ContainsFunc(choices[kind], func(c choice) bool { return c.word == word })
 }
 
-// reason says why a task waits or has failed, with the values that it wants approved.
-func reason(task agent.Summary) string {
-	text := printable(task.Reason)
-	if task.Wait == nil || task.Wait.Approval == nil {
-		return text
-	}
-	for _, request := range task.Wait.Approval.Requests {
-		text += "\n  " + line(request.Method+" "+request.URL, 400)
-		if request.Again {
-			text += " (sent once already: approving sends it again)"
-		}
-		for _, field := range request.Fields {
-			text += fmt.Sprintf("\n    %s = %q", line(field.Name, 100), field.Value)
-			if slices.Contains(request.Varying, field.Name) {
-				text += " (changes at each try: any value will be sent)"
-			}
-		}
-		if request.Omitted > 0 {
-			text += fmt.Sprintf("\n    and %d more values", request.Omitted)
-		}
-	}
-	return text
-}
+func reason(task agent.Summary) string { return printable(service.Reason(task)) }
 
 func (a *app) nextSteps(task agent.Summary) string {
 	if task.Status == agent.Queued {

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/legwork/legwork/agent"
+	"github.com/legwork/legwork/internal/chat"
 	"github.com/legwork/legwork/internal/service"
 )
 
@@ -52,6 +53,7 @@ func New(config Config) http.Handler {
 	all.vaults()
 	all.recipes()
 	all.skills()
+	all.conversations()
 
 	root := http.NewServeMux()
 	root.HandleFunc("GET /health", func(w http.ResponseWriter, _ *http.Request) {
@@ -66,7 +68,10 @@ func schemaName(t reflect.Type, hint string) string {
 	for t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	names := map[reflect.Type]string{reflect.TypeFor[agent.Summary](): "Task", reflect.TypeFor[service.Request](): "NewTask", reflect.TypeFor[service.Plan](): "NewSchedule"}
+	names := map[reflect.Type]string{
+		reflect.TypeFor[agent.Summary](): "Task", reflect.TypeFor[service.Request](): "NewTask", reflect.TypeFor[service.Plan](): "NewSchedule",
+		reflect.TypeFor[chat.Message](): "ChatMessage", reflect.TypeFor[chat.Post](): "NewChatMessage",
+	}
 	return cmp.Or(names[t], huma.DefaultSchemaNamer(t, hint))
 }
 

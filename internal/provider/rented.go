@@ -88,6 +88,9 @@ func (r *rented) admit(ctx context.Context, task *agent.Task) error {
 	return err
 }
 
+// ServesOneTask tells a worker that no later task can take over a task's tabs.
+func (*rented) ServesOneTask() {}
+
 // Header signs a connection to the browser.
 func (r *rented) Header(ctx context.Context, endpoint string) (http.Header, error) {
 	return r.vendor.header(ctx, endpoint)

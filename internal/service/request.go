@@ -47,6 +47,8 @@ type Request struct {
 	Profile    string            `json:"profile,omitempty" doc:"The name of a stored login to start with."`
 	Notify     Notify            `json:"notify,omitzero" required:"false"`
 
+	// Chat is set for a turn of a conversation.
+	Chat *agent.Chat `json:"-"`
 	// dispatch is set by [Service.Dispatch].
 	dispatch string
 }
@@ -89,7 +91,17 @@ func (s *Service) check(ctx context.Context, request Request) (*agent.Task, erro
 	if err != nil {
 		return nil, err
 	}
+	task.Chat = request.Chat
 	return task, s.checkNotify(ctx, request.Notify)
+}
+
+// Rehearse returns the error that submitting a request would, and stores nothing.
+func (s *Service) Rehearse(ctx context.Context, request Request) error {
+	trial, err := s.check(ctx, request)
+	if err != nil {
+		return err
+	}
+	return s.equip(ctx, &agent.Worker{Store: discard{}, Sealer: discard{}}, trial, request)
 }
 
 // equip gives a task its secrets and its login.

@@ -72,11 +72,7 @@ func (s *Service) SetSchedule(ctx context.Context, name string, plan Plan) (Sche
 	if len(plan.Task.Secrets) > 0 {
 		return Schedule{}, failure(agent.ErrInvalid, "a schedule holds no secret values: store each secret, and name it in use_secrets")
 	}
-	trial, err := s.check(ctx, plan.Task)
-	if err == nil {
-		err = s.equip(ctx, &agent.Worker{Store: discard{}, Sealer: discard{}}, trial, plan.Task)
-	}
-	if err != nil {
+	if err := s.Rehearse(ctx, plan.Task); err != nil {
 		return Schedule{}, err
 	}
 	now := time.Now().UTC().Truncate(time.Second)

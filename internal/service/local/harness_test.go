@@ -40,12 +40,16 @@ func TestMain(m *testing.M) {
 }
 
 // script is a planner whose plans are JSON, in which <Name> stands for the ref of that control.
+// To a message of a conversation, it gives a reply instead.
 type script func(agent.Situation) (actions string, err error)
 
 func (s script) Plan(_ context.Context, situation agent.Situation) (plan agent.Plan, err error) {
 	actions, err := s(situation)
 	if err != nil {
 		return plan, err
+	}
+	if situation.Chat != nil {
+		return plan, json.Unmarshal([]byte(actions), &plan.Reply)
 	}
 	for _, control := range situation.View.Controls {
 		actions = strings.ReplaceAll(actions, "<"+control.Name+">", control.Ref)

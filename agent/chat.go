@@ -1,0 +1,208 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+)
+
+const (
+	// A finished turn leaves its tabs open for keepOpen. The next does not take them in the
+	// last handOverTime, when they may be closed under it.
+	keepOpen     = 5 * time.Minute
+	handOverTime = 20 * time.Second
+	maxChoices   = 4
+)
+
+// Chat makes a task one turn of a conversation. Its planner first decides whether the goal
+// needs a browser at all, and the task leaves its page to the next turn.
+type Chat struct {
+	// Earlier is the latest of what was said before the goal, oldest first. It is dropped once it has served.
+	Earlier []Remark `json:"earlier,omitempty"`
+	// After is the id of the finished turn whose page this one goes on with, if any.
+	After string `json:"after,omitempty"`
+	// Direct has the goal done as it stands, with no decision first.
+	Direct bool `json:"direct,omitempty"`
+
+	// The rest is set by the Worker.
+
+	// Message is the user's own words, if the planner has restated them as the task's Goal.
+	Message string `json:"message,omitempty"`
+	// Reply is set once the decision is made.
+	Reply *Reply `json:"reply,omitempty"`
+	// Heard counts the messages that the task had when its last step was planned.
+	Heard int `json:"heard,omitempty"`
+	// HasPage is set while the task's checkpoint is the conversation's. Its tabs stay until OpenUntil.
+	HasPage   bool      `json:"has_page,omitempty"`
+	OpenUntil time.Time `json:"open_until,omitzero"`
+}
+
+// Remark is a message of a conversation. Unless it is the user's, it may quote a page.
+type Remark struct {
+	User bool   `json:"user,omitempty"`
+	Text string `json:"text"`
+}
+
+// Reply is a planner's answer to a message of a conversation.
+type Reply struct {
+	Say string `json:"say,omitempty"`
+	// Choices are answers for the user to pick from.
+	Choices []string `json:"choices,omitempty"`
+	// Task is the work for a browser, in words that need no other message. With none, the turn is over.
+	Task string `json:"task,omitempty"`
+}
+
+// openTurn ends a turn that needs no browser, and gives any other its goal and its page.
+func (s *step) openTurn(ctx, lasting context.Context) error {
+	task, chat := s.task, s.task.Chat
+	if chat == nil || chat.Reply != nil {
+		return nil
+	}
+	previous, err := s.worker.load(ctx, chat.After)
+	if errors.Is(err, ErrNotFound) {
+		previous = &Task{Chat: &Chat{}}
+	} else if err != nil {
+		return err
+	}
+	reply, err := s.converse(ctx, previous.State.URL)
+	if err != nil {
+		return err
+	}
+	if reply.Task == "" {
+		task.Answer, chat.Reply, chat.Earlier = reply.Say, &Reply{Choices: reply.Choices}, nil
+		task.end(Done, "")
+		return nil
+	}
+	if err := s.takePage(ctx, previous); err != nil {
+		return err
+	}
+	if len(chat.Earlier) > 0 && reply.Task != task.Goal {
+		chat.Message, task.Goal = task.Goal, reply.Task
+	}
+	if chat.After == "" { // No page has had a say in the goal yet.
+		task.Options.URL = cmp.Or(task.Options.URL, namedURL(task.Goal))
+	}
+	chat.Reply, chat.Earlier = &Reply{Say: reply.Say}, nil
+	if err := s.lease.save(lasting, task); err != nil || chat.After == "" {
+		return err
+	}
+	_ = s.worker.dropPage(lasting, chat.After, task.State.Session != nil) // At worst, tabs are closed that this task then rebuilds.
+	return nil
+}
+
+// converse asks the planner about the user's message, unless that is plainly work for a browser.
+func (s *step) converse(ctx context.Context, openPage string) (Reply, error) {
+	task := s.task
+	asItStands := Reply{Task: task.Goal}
+	planner, unplanned := s.worker.Planner(task)
+	if unplanned != nil || task.Chat.Direct || task.Options.PlannerURL != "" || (len(task.Chat.Earlier) == 0 && task.Options.URL != "") {
+		return asItStands, nil // A skill may need no planner, and if not, the step reports this.
+	}
+	for {
+		plan, err := planner.Plan(ctx, Situation{
+			TaskID: task.ID, Goal: task.Goal, URL: cmp.Or(task.Options.URL, openPage), Chat: task.Chat,
+			Instruction: task.Options.Instruction, Messages: task.State.Inbox.Messages, Budget: task.budget(),
+		})
+		if errors.Is(err, ErrOverBudget) {
+			return asItStands, nil // The next call is dearer, and ends the task.
+		}
+		if task.Usage.Add(plan.Usage); err != nil {
+			return Reply{}, err
+		}
+		if news, err := s.refreshInbox(ctx); !news {
+			return plan.Reply.bounded(), err
+		}
+	}
+}
+
+func (r Reply) bounded() Reply {
+	kept := Reply{Say: clipJSON(strings.TrimSpace(r.Say), maxGoal), Task: clipJSON(strings.TrimSpace(r.Task), maxGoal)}
+	for _, choice := range r.Choices {
+		if choice = strings.TrimSpace(choice); choice != "" && len(kept.Choices) < maxChoices {
+			kept.Choices = append(kept.Choices, clipJSON(choice, maxText))
+		}
+	}
+	return kept
+}
+
+// takePage gives the task the cookies and addresses of the previous turn, and its very tabs if they are still open.
+func (s *step) takePage(ctx context.Context, previous *Task) error {
+	saved, err := s.worker.loadCheckpoint(ctx, previous)
+	if saved == nil {
+		return err
+	}
+	state, stays := &s.task.State, s.task.Options.URL == ""
+	if !stays {
+		saved.Tabs = nil
+	}
+	if state.Checkpoint != "" {
+		s.outdated = append(s.outdated, state.Checkpoint) // It is the login that the previous turn began with.
+	}
+	if err := s.worker.setLogin(ctx, s.task, *saved); err != nil {
+		return err
+	}
+	s.task.Chat.HasPage, state.URL = true, previous.State.URL
+	state.Trail.Broken = stays // A recipe or a skill begins on a page of its own.
+	if tabs := previous.State.Session; tabs != nil && time.Until(previous.Chat.OpenUntil) > handOverTime {
+		tabs.Downloads, tabs.Excerpt = nil, nil
+		state.Session, state.Started = tabs, stays
+	}
+	return nil
+}
+
+// leavePage has a turn that is about to be committed keep its page. The result stands if that fails.
+func (s *step) leavePage(ctx, lasting context.Context, task *Task) {
+	if task.Chat == nil {
+		return
+	}
+	task.Chat.Heard = task.State.Inbox.Count
+	if s.session == nil {
+		return
+	}
+	if task.Chat.HasPage = true; !task.Status.Finished() {
+		return
+	}
+	frozen := s.freeze(lasting) == nil
+	task.State.Session = s.handle()
+	if _, err := s.saveCheckpoint(ctx, lasting, task); err != nil {
+		task.State.Checkpoint = s.task.State.Checkpoint
+	}
+	if frozen && s.mayStayOpen() {
+		task.Chat.OpenUntil = time.Now().Add(keepOpen).UTC()
+	}
+}
+
+// mayStayOpen is false for tabs that may show a secret which the next turn could not hide,
+// and for a browser that serves one task alone.
+func (s *step) mayStayOpen() bool {
+	_, rented := s.worker.Browsers.(interface{ ServesOneTask() })
+	byWebDriver, _ := s.browser.WebDriver()
+	return len(s.secrets.all) == 0 && !rented && !byWebDriver
+}
+
+// DropPage frees the tabs and the cookies that a finished turn keeps for the next.
+func (w *Worker) DropPage(ctx context.Context, id string) error { return w.dropPage(ctx, id, false) }
+
+func (w *Worker) dropPage(ctx context.Context, id string, tabsTaken bool) error {
+	task, err := w.change(ctx, id, func(task *Task) bool {
+		if task.Chat == nil || !task.Status.Finished() {
+			return false
+		}
+		if task.Chat.HasPage, task.Chat.OpenUntil = false, (time.Time{}); tabsTaken {
+			task.State.Session = nil
+		}
+		return true
+	})
+	if err == nil && task.Status.Finished() {
+		w.cleanUp(ctx, task)
+	}
+	return err
+}
+
+// Redact takes an unfinished task's secrets out of a text.
+func (w *Worker) Redact(ctx context.Context, task *Task, text string) (string, error) {
+	known, err := openSecrets(ctx, w.Sealer, task)
+	return known.redact(text), err
+}

@@ -1,0 +1,123 @@
+package chat
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/legwork/legwork/agent"
+	"github.com/legwork/legwork/internal/service"
+)
+
+const stepBatch = 50
+
+// update returns a conversation with all that its tasks have done, which it stores.
+func (c Chats) update(ctx context.Context, id string) (record, error) {
+	return c.change(ctx, id, func(r *record) error {
+		for {
+			if r.Turn.Status == Ready {
+				task, err := c.Service.Get(ctx, r.nextTask(id))
+				if errors.Is(err, agent.ErrNotFound) || (err == nil && task.Chat == nil) {
+					return nil
+				} else if err != nil {
+					return err
+				}
+				r.Turn = turn{Number: r.Turn.Number + 1, Task: task.ID, Status: Processing}
+				r.add(User, Text, cmp.Or(task.Chat.Message, task.Goal))
+			}
+			if err := c.follow(ctx, r); err != nil || r.Turn.Status != Ready {
+				return err
+			}
+		}
+	})
+}
+
+// change stores an edit, which runs again if another write came first.
+func (c Chats) change(ctx context.Context, id string, edit func(*record) error) (record, error) {
+	var failed error
+	r, err := c.table().Change(ctx, id, func(r *record, stored bool) bool {
+		if !stored {
+			failed = fmt.Errorf("conversation %.80q %w: list the conversations to see their ids", id, agent.ErrNotFound)
+			return false
+		}
+		turn, count := r.Turn, len(r.Messages)
+		failed = edit(r)
+		return failed == nil && (r.Turn != turn || len(r.Messages) != count)
+	})
+	return r, cmp.Or(err, failed)
+}
+
+// follow adds the messages that the turn's task has given cause for.
+func (c Chats) follow(ctx context.Context, r *record) error {
+	progress, err := c.Service.Progress(ctx, r.Turn.Task, r.Turn.Steps, stepBatch)
+	var task *agent.Task
+	if err == nil {
+		task, err = c.Service.Get(ctx, r.Turn.Task)
+	}
+	if errors.Is(err, agent.ErrNotFound) {
+		r.Turn.Status = Ready
+		r.add(System, Error, "The task was deleted before its result was read.")
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if reply := task.Chat.Reply; reply != nil && !r.Turn.Opened {
+		r.Turn.Opened = true
+		if r.add(Assistant, Text, reply.Say); task.Chat.Message != "" {
+			r.add(Assistant, Progress, "Task: "+task.Goal)
+		}
+	}
+	for _, event := range progress.Events {
+		r.add(Assistant, Progress, event.Line())
+	}
+	r.Turn.Steps, r.Turn.Status = progress.After, Processing
+	switch summary := progress.Task; {
+	case progress.End:
+		r.end(task)
+	case progress.After < summary.Steps:
+	case summary.Status == agent.Waiting:
+		r.ask(summary)
+	case summary.Status == agent.Queued && summary.Reason != "":
+		if trouble := "Trying again: " + summary.Reason; r.last().Text != trouble {
+			r.add(System, Progress, trouble)
+		}
+	}
+	return nil
+}
+
+func (r *record) ask(task agent.Summary) {
+	if r.Turn.Status = Waiting; r.Turn.Asked == task.Deadline.UnixNano() {
+		return
+	}
+	var choices []string
+	for _, decision := range task.Wait.Decisions {
+		choices = append(choices, string(decision))
+	}
+	r.Turn.Asked = task.Deadline.UnixNano()
+	r.add(Assistant, Question, service.Reason(task), choices...)
+}
+
+func (r *record) end(task *agent.Task) {
+	if r.Turn.Status = Ready; task.Chat.HasPage {
+		r.Page = task.ID
+	}
+	if task.Status == agent.Done && task.State.Inbox.Count > task.Chat.Heard {
+		r.add(System, Text, "Your last message came too late for this answer. Send it again if it still matters.")
+	}
+	if task.Warning != "" {
+		r.add(System, Text, task.Warning)
+	}
+	switch {
+	case task.Status == agent.Stopped:
+		_, doubt, _ := strings.Cut(task.Reason, ".")
+		r.add(System, Text, "Processing stopped."+doubt)
+	case task.Status == agent.Failed:
+		r.add(Assistant, Error, task.Reason)
+	case task.State.URL == "": // It needed no browser.
+		r.add(Assistant, Text, task.Answer, task.Chat.Reply.Choices...)
+	default:
+		r.add(Assistant, Result, cmp.Or(task.Answer, "Done."))
+	}
+}

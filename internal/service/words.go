@@ -1,0 +1,50 @@
+package service
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/legwork/legwork/agent"
+)
+
+// Reason says why a task waits or has failed, with the values that it wants approved.
+func Reason(task agent.Summary) string {
+	text := task.Reason
+	if task.Wait == nil || task.Wait.Approval == nil {
+		return text
+	}
+	for _, request := range task.Wait.Approval.Requests {
+		text += "\n  " + oneLine(request.Method+" "+request.URL)
+		if request.Again {
+			text += " (sent once already: approving sends it again)"
+		}
+		for _, field := range request.Fields {
+			text += fmt.Sprintf("\n    %s = %q", oneLine(field.Name), field.Value)
+			if slices.Contains(request.Varying, field.Name) {
+				text += " (changes at each try: any value will be sent)"
+			}
+		}
+		if request.Omitted > 0 {
+			text += fmt.Sprintf("\n    and %d more values", request.Omitted)
+		}
+	}
+	return text
+}
+
+// Line tells in a line what a step did. It is empty for one that did nothing.
+func (e Event) Line() string {
+	var actions []string
+	for _, record := range e.Records {
+		if actions = append(actions, record.String()); record.Outcome != agent.OK {
+			actions[len(actions)-1] += " (" + string(record.Outcome) + ")"
+		}
+	}
+	if actions == nil {
+		return ""
+	}
+	return oneLine(fmt.Sprintf("%.60s: %.400s", cmp.Or(e.Title, e.URL), strings.Join(actions, ", ")))
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -1,0 +1,95 @@
+package planner
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/legwork/legwork/agent"
+)
+
+//go:embed chat.txt
+var chatInstructions string
+
+// A small model reads slowly, so its instructions are short and it is shown less of the conversation.
+const (
+	guidedChatInstructions = `You are Legwork, an assistant with a web browser. Use the user's language. If the last message needs a web page, write "Task:" and restate it in full. If not, write "Say:" and answer.`
+	guidedChatGrammar      = `root ::= ("Task: " | "Say: ") [^\n]{1,300}`
+	guidedRemarks          = 4
+)
+
+var guidedChatExamples = []Example{
+	{"User: What does the Trail 40 weigh?\nYou: " + fence("data", "1.2 kg") + "\nUser: And the Alp 60?", "Task: Find out what the Alp 60 weighs."},
+	{"User: Thanks!", "Say: You're welcome."},
+	{"User: When does the shop close?", "Task: Find out when the shop closes."},
+}
+
+// converse answers a message of a conversation, or makes a task of it.
+func converse(ctx context.Context, model Model, situation agent.Situation) (plan agent.Plan, err error) {
+	var prompt strings.Builder
+	if situation.Instruction != "" {
+		fmt.Fprintf(&prompt, "The user's standing instruction: %s\n", situation.Instruction)
+	}
+	if situation.URL != "" {
+		fmt.Fprintf(&prompt, "The open page: %s\n", fence("data", clip(situation.URL, maxValueLength)))
+	}
+	request := Request{
+		System: chatInstructions, Prompt: prompt.String() + transcript(situation, situation.Chat.Earlier), MaxTokens: textReplyTokens,
+		Schema: object(map[string]any{"say": stringType, "choices": listOf(stringType), "task": stringType}, "say", "choices", "task"),
+	}
+	err = ask(ctx, model, request, situation.Budget, &plan.Usage, func(reply string) error {
+		plan.Reply = agent.Reply{}
+		if err := decodeReply(reply, &plan.Reply); err != nil {
+			return err
+		}
+		return checkReply(plan.Reply)
+	})
+	return plan, err
+}
+
+// converseGuided is converse for a small model under a grammar, which offers no choices.
+func converseGuided(ctx context.Context, model Model, situation agent.Situation) (plan agent.Plan, err error) {
+	var earlier []agent.Remark
+	for _, remark := range latest(situation.Chat.Earlier, guidedRemarks) {
+		earlier = append(earlier, agent.Remark{User: remark.User, Text: clip(remark.Text, maxValueLength)})
+	}
+	request := Request{
+		System: guidedChatInstructions, Examples: guidedChatExamples, Prompt: transcript(situation, earlier),
+		Grammar: guidedChatGrammar, MaxTokens: guidedReplyTokens,
+	}
+	err = ask(ctx, model, request, situation.Budget, &plan.Usage, func(reply string) error {
+		switch kind, text, _ := strings.Cut(strings.TrimSpace(reply), ": "); kind {
+		case "Task":
+			plan.Reply = agent.Reply{Task: text}
+		case "Say":
+			plan.Reply = agent.Reply{Say: text}
+		}
+		return checkReply(plan.Reply)
+	})
+	return plan, err
+}
+
+func checkReply(reply agent.Reply) error {
+	if strings.TrimSpace(reply.Say+reply.Task) == "" {
+		return errors.New("it has nothing to say and no task")
+	}
+	return nil
+}
+
+// transcript ends with the messages to answer.
+func transcript(situation agent.Situation, earlier []agent.Remark) string {
+	var lines []string
+	for _, remark := range earlier {
+		if remark.User {
+			lines = append(lines, "User: "+remark.Text)
+		} else {
+			lines = append(lines, "You: "+fence("data", remark.Text))
+		}
+	}
+	for _, message := range append([]string{situation.Goal}, situation.Messages...) {
+		lines = append(lines, "User: "+message)
+	}
+	return strings.Join(lines, "\n")
+}
