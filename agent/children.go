@@ -46,6 +46,7 @@ func (c child) task(parent *Task) (*Task, error) {
 	task, err := NewTask(c.ID, c.Goal, options)
 	if err == nil {
 		task.Parent, task.State.Inbox, task.State.Doubts = parent.ID, parent.State.Inbox, parent.State.Doubts
+		task.State.Inbox.Person = person{}
 	}
 	return task, err
 }

@@ -79,7 +79,10 @@ func (s *step) browserOptions() browser.Options {
 	if byWebDriver, _ := s.browser.WebDriver(); byWebDriver {
 		rules = nil // checkBrowser has refused a task that needs it.
 	}
-	options := browser.Options{Gate: rules, CheckURL: g.checkURL, ProxyServer: g.options.Proxy, SiteRules: s.worker.SiteRules}
+	options := browser.Options{Gate: rules, CheckURL: g.checkURL, ProxyServer: g.options.Proxy}
+	if s.worker.SiteRules != nil {
+		options.SiteRules = s.worker.SiteRules()
+	}
 	if g.options.Stealth {
 		options.InitScript = s.worker.StealthScript
 	}

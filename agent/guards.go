@@ -63,7 +63,7 @@ func (s *step) guard(ctx context.Context) error {
 		default:
 			state.Challenged = page
 			s.task.await(wait{Kind: ForCaptcha}, fmt.Sprintf("The site at %s shows a CAPTCHA or blocks automated browsers. Legwork does not solve these. "+
-				"Get past it in the browser's window (a task started with --headed has one) and go on, or go on to let the planner find another way.", clip(s.view.URL, maxText)))
+				"Get past it in the dashboard or the browser's window (a task started with --headed has one) and go on, or go on to let the planner find another way.", clip(s.view.URL, maxText)))
 			return nil
 		}
 		if err := s.observe(ctx); err != nil {

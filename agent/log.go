@@ -19,6 +19,9 @@ type StepLog struct {
 	View    compressor.View `json:"view"`
 	Notices []string        `json:"notices,omitempty"`
 	Records []Record        `json:"records"`
+	Usage   Usage           `json:"usage,omitzero"`
+	// Screenshot names the file of the picture that the planner got, or else of the one for people, if any.
+	Screenshot string `json:"screenshot,omitempty"`
 	// Turn belongs to the Worker: see [Worker.Turn].
 	Turn *storedTurn `json:"turn,omitempty"`
 }
@@ -43,7 +46,7 @@ func (w *Worker) Log(ctx context.Context, id string, step int) (StepLog, error) 
 // the log of the one that took over.
 func (s *step) saveLog(ctx context.Context) {
 	data, err := json.MarshalIndent(StepLog{
-		Format: format, Step: s.number, Time: s.began.UTC(),
+		Format: format, Step: s.number, Time: s.began.UTC(), Usage: s.spent, Screenshot: s.screenshot,
 		URL: s.view.URL, Title: s.view.Title, View: s.view, Notices: s.notices, Records: s.records, Turn: s.turn(),
 	}, "", " ")
 	if err == nil {

@@ -46,6 +46,9 @@ type Options struct {
 	// Dispatch is the booster's sentinel line for a skill to run, whatever the goal says.
 	Dispatch string `json:"dispatch,omitempty"`
 
+	// Watch keeps a screenshot of each step, for people.
+	Watch bool `json:"watch,omitempty"`
+
 	Vision Vision `json:"vision,omitempty"`
 	// Screenshots is how many of the latest steps' pictures a planner gets with one. Zero means 1.
 	Screenshots int `json:"screenshots,omitempty"`

@@ -63,7 +63,7 @@ func (s *step) look(ctx context.Context) error {
 		state.notify(s.secrets.redact("No screenshot could be taken: " + err.Error()))
 		return nil
 	}
-	s.picture = &picture
+	s.picture, s.screenshot = &picture, pictureName(s.number)
 	s.earlier, err = s.worker.earlierPictures(ctx, s.task, s.number)
 	return err
 }
@@ -81,14 +81,11 @@ func (w *Worker) earlierPictures(ctx context.Context, task *Task, number int) (p
 }
 
 func (s *step) takePicture(ctx context.Context) (browser.Picture, error) {
-	options := browser.PictureOptions{KeepUnmarked: s.task.Options.Vision == LookAlways}
+	options := browser.PictureOptions{Hide: s.secrets.hiding(), KeepUnmarked: s.task.Options.Vision == LookAlways}
 	if s.task.Options.Vision != LookAlways {
 		for _, control := range s.view.Controls {
 			options.Mark = append(options.Mark, control.Ref)
 		}
-	}
-	if len(s.secrets.all) > 0 {
-		options.Hide = func(text string) bool { return s.secrets.redact(text) != text }
 	}
 	picture, err := s.session.Look(ctx, options)
 	for i, tab := range picture.Tabs {

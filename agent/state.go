@@ -103,5 +103,5 @@ func (t *Task) end(status Status, reason string) {
 	t.Status, t.Reason = status, clip(reason, maxReason)
 	t.State.Lease, t.State.Wait, t.State.Secrets, t.State.Grant = nil, nil, nil, nil
 	t.State.Doubts, t.State.Submitted, t.State.Notices, t.State.Moves, t.State.Seen = nil, nil, nil, nil, nil
-	t.State.Trail = Trail{}
+	t.State.Trail, t.State.Inbox.Person = Trail{}, person{}
 }

@@ -41,6 +41,9 @@ type step struct {
 	earlier    [][]byte
 	records    []Record
 	notices    []string
+	// screenshot and spent are for the step's log.
+	screenshot string
+	spent      Usage
 
 	// sources are the pages that quotes have been looked for on, the latest first.
 	sources []source
@@ -157,6 +160,7 @@ func (s *step) run(ctx, lasting context.Context) error {
 		return err
 	}
 	s.noteDropped()
+	s.keepScreenshot(ctx)
 	s.report(Event{URL: s.view.URL, Title: s.view.Title})
 	for _, notice := range s.task.State.Notices {
 		s.report(Event{Notice: notice})
@@ -177,6 +181,7 @@ func (s *step) run(ctx, lasting context.Context) error {
 		return err
 	}
 	s.rest(ctx)
+	s.showWaiting(ctx)
 	return s.keepDownloads(ctx)
 }
 
@@ -189,6 +194,7 @@ func (s *step) plan(ctx, lasting context.Context, planner Planner) error {
 	plan.Usage.PlannerCalls = max(plan.Usage.PlannerCalls, 1)
 	if err == nil || plan.Usage.InputTokens > 0 || errors.Is(err, ErrBadPlan) {
 		s.task.Usage.Add(plan.Usage)
+		s.spent.Add(plan.Usage)
 	}
 	if errors.Is(err, ErrOverBudget) {
 		s.task.end(Failed, "The task was not finished: "+err.Error()+". Start it anew with a higher limit, or split it up.")

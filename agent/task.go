@@ -116,7 +116,9 @@ func (t *Task) Summary() Summary {
 		summary.Evidence = t.State.Evidence
 	}
 	if asked := t.State.Wait; asked != nil {
-		summary.Wait, summary.Deadline = &Wait{asked.Kind, slices.Clone(decisions[asked.Kind]), asked.Approval}, asked.Deadline
+		_, held := t.Holder()
+		summary.Wait = &Wait{asked.Kind, slices.Clone(decisions[asked.Kind]), asked.Approval, held || t.owesPerson(), asked.Note}
+		summary.Deadline = asked.Deadline
 	}
 	return summary
 }

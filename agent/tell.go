@@ -15,7 +15,8 @@ const (
 type inbox struct {
 	Messages []string `json:"messages,omitempty"`
 	// Count includes those that have made room for newer ones.
-	Count int `json:"count,omitempty"`
+	Count  int    `json:"count,omitempty"`
+	Person person `json:"person,omitzero"`
 }
 
 // Tell gives an unfinished task a message from its user. It answers the task's question,
@@ -54,13 +55,13 @@ func (w *Worker) Tell(ctx context.Context, id, text string) (*Task, error) {
 	return task, err
 }
 
-// refreshInbox reports whether a message has come since the step last looked.
+// refreshInbox reports whether a message has come since the step last looked, or a person wants the browser.
 func (s *step) refreshInbox(ctx context.Context) (bool, error) {
 	latest, err := s.worker.Store.Get(ctx, s.task.ID)
 	if err != nil {
 		return false, err
 	}
-	news := latest.State.Inbox.Count > s.task.State.Inbox.Count
+	news := latest.State.Inbox.Count > s.task.State.Inbox.Count || latest.State.Inbox.Person.Wants
 	s.task.State.Inbox = latest.State.Inbox
 	return news, nil
 }

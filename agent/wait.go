@@ -23,6 +23,7 @@ const (
 	ForAnswer   WaitKind = "question" // Worker.Tell
 	ForCaptcha  WaitKind = "captcha"  // Continue, once a person has solved it
 	ForGoAhead  WaitKind = "pause"    // Continue
+	ForHandBack WaitKind = "takeover" // Continue, once a person has finished with the browser
 )
 
 // Decision is a person's word to a Waiting task.
@@ -40,7 +41,7 @@ const (
 )
 
 var decisions = map[WaitKind][]Decision{
-	ForDoubt: {Skip, Retry}, ForApproval: {Approve, Deny}, ForCaptcha: {Continue}, ForGoAhead: {Continue},
+	ForDoubt: {Skip, Retry}, ForApproval: {Approve, Deny}, ForCaptcha: {Continue}, ForGoAhead: {Continue}, ForHandBack: {Continue},
 }
 
 // Wait is the public form of what a Waiting task wants. The task's Reason puts it in words.
@@ -49,6 +50,9 @@ type Wait struct {
 	// Decisions are the answers that it takes. A question takes a message instead.
 	Decisions []Decision `json:"decisions,omitempty"`
 	Approval  *Approval  `json:"approval,omitempty"`
+	// Busy is set while a person's gestures are being done, and Note says what came of the last.
+	Busy bool   `json:"busy,omitempty"`
+	Note string `json:"note,omitempty"`
 }
 
 // wait is an open question to a person.
@@ -57,6 +61,7 @@ type wait struct {
 	// Doubts are the ids of the inputs that the person was asked about.
 	Doubts   []string  `json:"doubts,omitempty"`
 	Approval *Approval `json:"approval,omitempty"`
+	Note     string    `json:"note,omitempty"`
 	Since    time.Time `json:"since"`
 	Deadline time.Time `json:"deadline"`
 }
@@ -105,6 +110,14 @@ func (w *Worker) Decide(ctx context.Context, id string, decision Decision) (*Tas
 
 func (t *Task) decide(decision Decision) {
 	s := &t.State
+	if t.takenOver() {
+		// Gestures that are under way finish first.
+		s.Inbox.Person.Wants = false
+		if _, held := t.Holder(); !held {
+			t.changeHands()
+		}
+		return
+	}
 	switch what := describeInputs(s.Doubts, s.Wait.Doubts); decision {
 	case Retry:
 		s.Doubts = slices.DeleteFunc(s.Doubts, func(doubt input) bool { return slices.Contains(s.Wait.Doubts, doubt.ID) })

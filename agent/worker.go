@@ -33,8 +33,8 @@ type Worker struct {
 	SearchURL string
 	// ViewBudget bounds the view of a page, in tokens.
 	ViewBudget int
-	// SiteRules trim views, before the bundled ones are tried.
-	SiteRules []compressor.SiteRule
+	// SiteRules returns the rules that trim a step's view, before the bundled ones are tried.
+	SiteRules func() []compressor.SiteRule
 	// StealthScript runs before each page's own scripts, in the tasks that ask for it.
 	StealthScript string
 	// RefusePrivate keeps tasks away from loopback and private addresses.
@@ -126,6 +126,8 @@ func (w *Worker) Step(ctx context.Context, in StepInput) (StepOutput, error) {
 	switch {
 	case in.Step < 0 || in.Step > task.Steps+1:
 		return StepOutput{}, invalid("task %s cannot take step %d: its next step is %d", task.ID, in.Step, task.Steps+1)
+	case task.owesPerson():
+		task, err = w.Attend(ctx, task.ID)
 	case task.Status == Waiting:
 		task, err = w.keepWaiting(ctx, task)
 	case task.Status.Finished() || w.held(task) || (in.Step != 0 && in.Step <= task.Steps):

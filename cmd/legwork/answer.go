@@ -29,6 +29,7 @@ var choices = map[agent.WaitKind][]choice{
 	agent.ForAnswer:   {{"", `tell ID "ANSWER"`, "answer, and then resume the task"}, stopChoice},
 	agent.ForCaptcha:  {{"continue", "resume ID", "look at the page again"}, stopChoice},
 	agent.ForGoAhead:  {{"continue", "resume ID", "take the next action"}, stopChoice},
+	agent.ForHandBack: {{"continue", "resume ID", "hand the browser back to the task"}, stopChoice},
 }
 
 func approveCommand(a *app) *cobra.Command {
@@ -75,7 +76,7 @@ func (a *app) ask(ctx context.Context, task agent.Summary) string {
 	switch kind {
 	case agent.ForAnswer:
 		prompt = "Your answer, or Enter to answer later: "
-	case agent.ForGoAhead, agent.ForCaptcha:
+	case agent.ForGoAhead, agent.ForCaptcha, agent.ForHandBack:
 		prompt = "Press Enter to go on, or type stop: "
 	default:
 		for _, choice := range choices[kind] {

@@ -17,6 +17,7 @@ import (
 	"github.com/go-rod/stealth"
 
 	"github.com/legwork/legwork/agent"
+	"github.com/legwork/legwork/compressor"
 	"github.com/legwork/legwork/internal/config"
 	"github.com/legwork/legwork/internal/model"
 	"github.com/legwork/legwork/internal/provider"
@@ -62,6 +63,12 @@ func Open(ctx context.Context, settings *config.Config, options Options) (*Engin
 	if err != nil {
 		return nil, err
 	}
+	currentRules := func() []compressor.SiteRule {
+		if latest, err := siterules.Load(settings.Home); err == nil {
+			return latest
+		}
+		return rules // A file that is being edited must not fail a task.
+	}
 	skills, err := skill.Load(settings.Home)
 	if err != nil {
 		return nil, err
@@ -85,7 +92,7 @@ func Open(ctx context.Context, settings *config.Config, options Options) (*Engin
 		Store: store, Browsers: browsers, Sealer: keyFile(filepath.Join(settings.Home, "key")),
 		Planner: options.Planner, Progress: options.Progress, SearchURL: settings.Get("LEGWORK_SEARCH_URL"), StealthScript: stealth.JS,
 		Shortcut:  skills.Shortcuts(replay.NewLibrary(kept)),
-		SiteRules: rules, OwnAddresses: presence.addresses(), ViewBudget: viewBudget, Name: presence.name, Dead: presence.dead,
+		SiteRules: currentRules, OwnAddresses: presence.addresses(), ViewBudget: viewBudget, Name: presence.name, Dead: presence.dead,
 	}}
 	if settings.Get("LEGWORK_BROWSER_PROVIDER") != "" {
 		e.worker.Browsers, err = provider.Open(provider.Config{

@@ -13,12 +13,14 @@ const logDelay = 10 * time.Second
 
 // Event is one committed step. If its worker died before writing the log, it has only its number.
 type Event struct {
-	Step    int            `json:"step"`
-	Time    time.Time      `json:"time,omitzero" required:"false"`
-	URL     string         `json:"url,omitempty"`
-	Title   string         `json:"title,omitempty"`
-	Notices []string       `json:"notices,omitempty"`
-	Records []agent.Record `json:"records,omitempty" doc:"The step's actions and their outcomes."`
+	Step       int            `json:"step"`
+	Time       time.Time      `json:"time,omitzero" required:"false"`
+	URL        string         `json:"url,omitempty"`
+	Title      string         `json:"title,omitempty"`
+	Notices    []string       `json:"notices,omitempty"`
+	Records    []agent.Record `json:"records,omitempty" doc:"The step's actions and their outcomes."`
+	Usage      agent.Usage    `json:"usage,omitzero" required:"false" doc:"What planning this step has cost."`
+	Screenshot bool           `json:"screenshot,omitempty" doc:"The step has a screenshot."`
 }
 
 // Progress is what a task has done since some step.
@@ -45,7 +47,7 @@ func (s *Service) Progress(ctx context.Context, id string, after, limit int) (Pr
 		if err != nil && step == task.Steps && time.Since(task.Updated) < logDelay {
 			break
 		}
-		progress.Events = append(progress.Events, Event{step, log.Time, log.URL, log.Title, log.Notices, log.Records})
+		progress.Events = append(progress.Events, Event{step, log.Time, log.URL, log.Title, log.Notices, log.Records, log.Usage, log.Screenshot != ""})
 		progress.After = step
 	}
 	if progress.End = task.Status.Finished() && progress.After >= task.Steps; progress.End {

@@ -27,6 +27,8 @@ type Request struct {
 	Consent     agent.Consent   `json:"consent,omitempty" enum:"reject,accept,leave" doc:"What to do with cookie banners. The default is reject."`
 	Replay      *bool           `json:"replay,omitempty" doc:"Follow the recipe of an earlier run with no planner, and keep one of this run. The default is true for a schedule, else false."`
 
+	Watch bool `json:"watch,omitempty" doc:"Keep a screenshot of each step, for people."`
+
 	Vision      agent.Vision `json:"vision,omitempty" enum:"auto,always,never" doc:"When the planner gets a screenshot. The default is auto."`
 	Screenshots int          `json:"screenshots,omitempty" doc:"How many of the latest screenshots it gets. The default is 1."`
 	Jitter      *int         `json:"jitter,omitempty" doc:"A move that ends within this many pixels of the pointer is a click. The default is 5."`
@@ -58,7 +60,7 @@ func (r Request) options() agent.Options {
 	return agent.Options{
 		URL: r.URL, PlannerURL: r.PlannerURL, Proxy: r.Proxy, Stealth: r.Stealth, Profile: r.Profile,
 		Instruction: r.Instruction, Context: r.Context, Schema: r.Schema, Pause: r.Pause, Consent: r.Consent,
-		Vision: r.Vision, Screenshots: r.Screenshots, Jitter: r.Jitter, WaitMS: r.WaitMS,
+		Vision: r.Vision, Screenshots: r.Screenshots, Jitter: r.Jitter, WaitMS: r.WaitMS, Watch: r.Watch,
 		Replay: r.Replay != nil && *r.Replay, Dispatch: r.dispatch,
 		MaxSteps: r.MaxSteps, MaxSeconds: r.MaxSeconds, MaxTokens: r.MaxTokens, MaxDollars: r.MaxDollars,
 		Allow: r.Allow, StrictAllow: r.StrictAllow, Approve: r.Approve, ReadOnly: r.ReadOnly,

@@ -43,6 +43,8 @@ type Service struct {
 	Retention time.Duration
 	// MaxTurns is how many turns an execution takes before a new one carries on. Zero is no limit.
 	MaxTurns int
+	// Attends is set if this process reaches the browser, so that a person's gestures need not wait for the engine.
+	Attends bool
 	// Count records a metric.
 	Count func(ctx context.Context, taskID, metric string, value float64)
 }

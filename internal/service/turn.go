@@ -120,6 +120,10 @@ func (s *Service) report(ctx context.Context, out *Turn) error {
 		out.WaitSeconds = 0 // It has been answered already.
 		return nil
 	}
+	if task.Status == agent.Waiting && !task.Parked() {
+		out.WaitSeconds = 1 // A person has asked for more meanwhile.
+		return nil
+	}
 	retry, err := s.notify(ctx, task, current)
 	switch {
 	case err != nil:
@@ -149,7 +153,7 @@ func (s *Service) Park(ctx context.Context, id, token string) error {
 	}
 	// An answer that came before the token was stored has woken nothing.
 	task, err := s.Worker.Store.Get(ctx, id)
-	if err != nil || task.Status == agent.Waiting {
+	if err != nil || task.Parked() {
 		return err
 	}
 	return s.Engine.Wake(ctx, token)

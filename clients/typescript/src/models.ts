@@ -58,7 +58,7 @@ export interface Task<Data = unknown> {
   usage: { planner_calls: number; input_tokens: number; output_tokens: number; cached_tokens?: number; dollars?: number };
   seconds: number;
   created: string;
-  wait?: { kind: 'approval' | 'doubt' | 'question' | 'captcha' | 'pause'; decisions?: string[]; approval?: Approval };
+  wait?: { kind: 'approval' | 'doubt' | 'question' | 'captcha' | 'pause' | 'takeover'; decisions?: string[]; approval?: Approval };
   deadline?: string;
 }
 

@@ -44,6 +44,7 @@ func Open(settings *config.Config, tasks *engine.Engine) (*Server, error) {
 	}
 	s := &Server{Concurrency: concurrency, rate: rate, Service: &service.Service{
 		Worker: tasks.Worker(), Records: tasks.Records(), Skills: tasks.Skills(), DeleteTask: tasks.Store().Delete,
+		Attends:       true,
 		Retention:     time.Duration(days) * 24 * time.Hour,
 		WebhookSecret: func(context.Context) (string, error) { return settings.Get("LEGWORK_WEBHOOK_SECRET"), nil },
 	}}

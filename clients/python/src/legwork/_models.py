@@ -89,7 +89,7 @@ class Approval(Answer):
 
 
 class Wait(Answer):
-    kind: Literal["approval", "doubt", "question", "captcha", "pause"]
+    kind: Literal["approval", "doubt", "question", "captcha", "pause", "takeover"]
     decisions: list[str] = []
     approval: Approval | None = None
 

@@ -1,0 +1,220 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/legwork/legwork/browser"
+)
+
+const (
+	// visitTime bounds the work on a person's gestures, their picture included.
+	visitTime = 45 * time.Second
+	// maxGestureBytes bounds the gestures that a task's record holds.
+	maxGestureBytes = 16 << 10
+)
+
+var gestureVerbs = []browser.Verb{
+	browser.Click, browser.DoubleClick, browser.RightClick, browser.Hover, browser.Drag, browser.Scroll,
+	browser.Type, browser.Press, browser.Goto, browser.Back, browser.Forward,
+}
+
+// Gesture is a person's use of the mouse, the keyboard or the address bar.
+type Gesture struct {
+	browser.Action
+	// Distance is how far to scroll, in pixels. Zero means most of a screen.
+	Distance int `json:"distance,omitempty"`
+}
+
+// person is what someone who works a task's browser by hand has asked for. Like a message
+// it can be written at any time, and it is acted on only while no step holds the task.
+type person struct {
+	// Wants is set from a take-over until the hand-back.
+	Wants bool `json:"wants,omitempty"`
+	// Batches are lists of gestures, sealed since they may spell a password.
+	Batches [][]byte `json:"batches,omitempty"`
+}
+
+func (t *Task) takenOver() bool { return t.State.Wait != nil && t.State.Wait.Kind == ForHandBack }
+
+// owesPerson reports whether there is work for [Worker.Attend]. Before its first step a task has no page to hand over.
+func (t *Task) owesPerson() bool {
+	asked := t.State.Inbox.Person
+	return !t.Status.Finished() && t.Steps > 0 && (asked.Wants != t.takenOver() || len(asked.Batches) > 0)
+}
+
+// Parked reports whether the task waits, and needs no worker until a person or a timer wakes it.
+func (t *Task) Parked() bool { return t.Status == Waiting && !t.owesPerson() }
+
+// TakeOver has a task wait, until [Continue], for a person who works its browser. A step that is
+// under way ends first, and drops a plan that it has not begun. An open question or approval lapses.
+func (w *Worker) TakeOver(ctx context.Context, id string) (*Task, error) {
+	task, err := w.change(ctx, id, func(task *Task) bool {
+		task.State.Inbox.Person.Wants = true
+		return task.Parent == "" && !task.Status.Finished()
+	})
+	if err != nil {
+		return nil, err
+	}
+	if task.Parent != "" {
+		return nil, invalid("task %s is a child task, which cannot wait for a person: take over task %s", id, task.Parent)
+	}
+	return w.change(ctx, id, func(task *Task) bool { return !w.held(task) && task.changeHands() })
+}
+
+// changeHands gives the browser to the person or takes it back, and reports whether that was due.
+func (t *Task) changeHands() bool {
+	state := &t.State
+	switch {
+	case !t.owesPerson() || len(state.Inbox.Person.Batches) > 0:
+		return false
+	case t.takenOver():
+		state.notify("A person has worked in the browser and handed it back. They may have done part of the task: read the page before you go on.")
+		t.endWait()
+	default:
+		// No recipe can repeat what a person does, and no approval holds for the page that they leave.
+		state.Trail, state.Grant = Trail{Broken: true}, nil
+		t.await(wait{Kind: ForHandBack}, "A person has taken over the browser.")
+	}
+	return true
+}
+
+// Gesture leaves a batch for [Worker.Attend]. An empty one only asks for a new picture.
+func (w *Worker) Gesture(ctx context.Context, id string, batch []Gesture) (*Task, error) {
+	for _, gesture := range batch {
+		if !slices.Contains(gestureVerbs, gesture.Do) {
+			return nil, invalid("%q is no gesture: use one of %v", clip(string(gesture.Do), 40), gestureVerbs)
+		}
+	}
+	sealed, err := seal(ctx, w.Sealer, id, batch)
+	if err != nil {
+		return nil, fmt.Errorf("encrypt the gestures: %w", err)
+	}
+	var refusal error
+	task, err := w.change(ctx, id, func(task *Task) bool {
+		asked := &task.State.Inbox.Person
+		asked.Batches = append(asked.Batches, sealed)
+		switch {
+		case !task.takenOver() || !asked.Wants:
+			refusal = invalid("no one has the browser of task %s: take it over first", id)
+		case jsonSize(asked) > maxGestureBytes:
+			refusal = invalid("task %s holds up to %d KB of gestures: send fewer, or wait until it has done the last", id, maxGestureBytes>>10)
+		}
+		return refusal == nil
+	})
+	return task, cmp.Or(err, refusal)
+}
+
+// Attend does what a person has asked of a task's browser, under the same lease as a step. It does
+// nothing while another worker holds the task. Step calls it, and so may a host that wants no delay.
+func (w *Worker) Attend(ctx context.Context, id string) (*Task, error) {
+	claim := &lease{worker: w, token: randomID(12)}
+	var batches [][]byte
+	task, err := w.change(ctx, id, func(task *Task) bool {
+		if w.held(task) || !task.owesPerson() {
+			return false
+		}
+		if !task.changeHands() {
+			// The batches leave the record before they are sent, so that no crash repeats one.
+			batches, task.State.Inbox.Person.Batches = task.State.Inbox.Person.Batches, nil
+			task.State.Wait.Since = time.Now().UTC() // The browser's grace period starts anew.
+			task.State.Lease = &leaseRecord{Token: claim.token, Holder: w.Name, Expires: time.Now().Add(claim.duration())}
+		}
+		return true
+	})
+	if err != nil || !claim.ours(task) {
+		return task, err
+	}
+	claim.stored = task
+	if task, err = task.clone(); err != nil {
+		return nil, err
+	}
+	s := &step{worker: w, lease: claim, task: task, number: task.Steps}
+	if err := s.visit(ctx, batches); err != nil && !errors.Is(err, errLeaseLost) {
+		return nil, err
+	}
+	return w.change(ctx, id, func(task *Task) bool { return !w.held(task) && task.changeHands() })
+}
+
+// visit is a step for a person. What goes wrong in the browser is theirs to read, and does not fail the task.
+func (s *step) visit(ctx context.Context, batches [][]byte) error {
+	ctx, interrupt := context.WithTimeout(ctx, visitTime)
+	lasting, cancel := outlive(ctx, wrapUpTime)
+	var renewal sync.WaitGroup
+	renewal.Go(func() { s.lease.keepAlive(lasting, interrupt) })
+	defer renewal.Wait()
+	defer cancel()
+	defer interrupt()
+	defer s.detach()
+
+	state, old := &s.task.State, s.task.State.Checkpoint
+	state.recoverJournal()
+	err := s.followPerson(ctx, lasting, batches)
+	if s.session != nil {
+		_, unsaved := s.saveCheckpoint(ctx, lasting, s.task)
+		if state.Session, err = s.handle(), cmp.Or(err, unsaved); unsaved != nil {
+			state.Checkpoint = old
+		}
+	}
+	if err != nil {
+		state.Wait.Note = clipJSON(s.secrets.redact(err.Error()), maxDetail)
+	}
+	if err = s.lease.release(lasting, s.task); err == nil && old != "" && old != state.Checkpoint {
+		_ = s.worker.Store.DeleteFile(lasting, s.task.ID, old) // That only leaves a sealed file that nothing names.
+	}
+	return err
+}
+
+func (s *step) followPerson(ctx, lasting context.Context, batches [][]byte) (err error) {
+	var gestures []Gesture
+	for _, sealed := range batches {
+		var batch []Gesture
+		if err := unseal(ctx, s.worker.Sealer, s.task.ID, sealed, &batch); err != nil {
+			return fmt.Errorf("decrypt the gestures: %w", err)
+		}
+		gestures = append(gestures, batch...)
+	}
+	if s.secrets, err = openSecrets(ctx, s.worker.Sealer, s.task); err != nil {
+		return err
+	}
+	// What a person sends needs no approval. Every other rule of the gate holds.
+	free := s.task.Options
+	free.Approve, free.ReadOnly = false, false
+	s.gate = s.newGate()
+	s.gate.options = &free
+	if err := s.attach(ctx, lasting); err != nil {
+		return err
+	}
+	for _, gesture := range gestures {
+		var detail string
+		if detail, err = s.gesture(ctx, gesture); err != nil {
+			break // What follows was meant for a page that this gesture did not bring about.
+		}
+		s.task.State.Wait.Note = clipJSON(s.secrets.redact(detail), maxDetail)
+	}
+	_, unseen := s.showLive(ctx)
+	return cmp.Or(err, unseen)
+}
+
+func (s *step) gesture(ctx context.Context, gesture Gesture) (detail string, err error) {
+	a := &attempt{step: s, action: gesture.Action}
+	a.action.Pixels = gesture.Distance
+	if len(s.secrets.named(gesture.Text)) > 0 {
+		return "", errors.New("only the planner can type a secret by its name")
+	}
+	prepared, err := a.prepare(ctx)
+	var result browser.Result
+	if err == nil {
+		result, err = prepared.Send(ctx)
+	}
+	if err != nil && gesture.Text != "" { // The browser quotes what it could not type.
+		err = errors.New(strings.ReplaceAll(err.Error(), fmt.Sprintf("%q", gesture.Text), hiddenText))
+	}
+	return result.Detail, err
+}

@@ -1,0 +1,76 @@
+package service
+
+import (
+	"context"
+	"errors"
+
+	"github.com/legwork/legwork/agent"
+)
+
+// Inbox returns the waiting tasks among a page of the unfinished ones, and the cursor of the next page.
+func (s *Service) Inbox(ctx context.Context, cursor string, limit int) ([]agent.Summary, string, error) {
+	runs, next, err := s.openRuns().Page(ctx, cursor, limit)
+	waiting := []agent.Summary{}
+	for _, entry := range runs {
+		task, err := s.Worker.Store.Get(ctx, entry.Name)
+		if err != nil && !errors.Is(err, agent.ErrNotFound) { // A run is stored before its task.
+			return nil, "", err
+		}
+		if err == nil && task.Status == agent.Waiting {
+			waiting = append(waiting, task.Summary())
+		}
+	}
+	return waiting, next, err
+}
+
+// Log returns the log of a step, or ErrNotFound.
+func (s *Service) Log(ctx context.Context, id string, step int) (agent.StepLog, error) {
+	if _, err := s.Get(ctx, id); err != nil {
+		return agent.StepLog{}, err
+	}
+	log, err := s.Worker.Log(ctx, id, step)
+	if errors.Is(err, agent.ErrNotFound) {
+		err = failure(agent.ErrNotFound, "task %s has no log of a step %d", id, step)
+	}
+	return log, err
+}
+
+// Screenshot returns the PNG of a step, or for step 0 the latest of the task.
+func (s *Service) Screenshot(ctx context.Context, id string, step int) (png []byte, err error) {
+	var log agent.StepLog
+	if step == 0 {
+		_, err = s.Get(ctx, id)
+	} else {
+		log, err = s.Log(ctx, id, step)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case step == 0:
+		png, err = s.Worker.Screen(ctx, id)
+	case log.Screenshot != "":
+		png, err = s.Worker.Store.GetFile(ctx, id, log.Screenshot)
+	}
+	if errors.Is(err, agent.ErrNotFound) || (err == nil && png == nil) {
+		err = failure(agent.ErrNotFound, "task %s has no such screenshot: start a task with watch to get one of each step", id)
+	}
+	return png, err
+}
+
+// TakeOver has a task wait for a person who works its browser. Resume hands it back.
+func (s *Service) TakeOver(ctx context.Context, id string) (*agent.Task, error) {
+	return s.control(ctx, id, func(*agent.Task) (*agent.Task, error) { return s.Worker.TakeOver(ctx, id) })
+}
+
+// Gesture has a person's gestures done in a task's browser: at once if this host Attends, else by the task's engine.
+func (s *Service) Gesture(ctx context.Context, id string, batch []agent.Gesture) (*agent.Task, error) {
+	task, err := s.Worker.Gesture(ctx, id, batch)
+	if err == nil && s.Attends {
+		task, err = s.Worker.Attend(ctx, id)
+	}
+	if err != nil || task.Parked() {
+		return task, missing(err, "task", id)
+	}
+	_, err = s.carryOn(ctx, id)
+	return task, notStarted(ctx, id, err)
+}
