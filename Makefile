@@ -51,6 +51,7 @@ lint: setup vet
 	$(VENV)/mypy
 	npm run --silent lint
 	npm run --silent types
+	npm run --silent dashboard -- --check
 	@echo cfn-lint
 	@$(TEST_ENV) $(VENV)/cfn-lint template.yaml infra/cloudrun/aws.yaml
 

@@ -1,7 +1,8 @@
 import js from '@eslint/js';
+import ts from 'typescript-eslint';
 
 export default [
-  { ignores: ['.tools/', '.aws-sam/', 'bin/', 'clients/*/dist/'] },
+  { ignores: ['.tools/', '.aws-sam/', 'bin/', 'clients/*/dist/', 'internal/dashboard/assets/'] },
   js.configs.recommended,
   {
     rules: {
@@ -14,4 +15,5 @@ export default [
     },
   },
   { files: ['compressor/walker/*.js', 'browser/page/*.js', 'internal/gbrow/page/*.js', 'internal/clawome/script/*.js', 'internal/skill/**/*.js'], languageOptions: { sourceType: 'script' } },
+  ...ts.configs.recommended.map((config) => ({ ...config, files: ['internal/dashboard/web/*.{ts,tsx}'] })),
 ];

@@ -22,6 +22,9 @@ type app struct {
 	// These are set by flags.
 	home, browserURL, model string
 	json, csv               bool
+
+	// loaded is shared, so that a setting which one part saves holds for all.
+	loaded *config.Config
 }
 
 func (a *app) jsonFlag(cmd *cobra.Command) {
@@ -40,12 +43,16 @@ func (a *app) modelFlag(cmd *cobra.Command) {
 }
 
 func (a *app) settings() (*config.Config, error) {
+	if a.loaded != nil {
+		return a.loaded, nil
+	}
 	settings, err := config.Load(a.home)
 	if err != nil {
 		return nil, err
 	}
 	settings.Set("LEGWORK_BROWSER_URL", a.browserURL)
 	settings.Set("LEGWORK_MODEL", a.model)
+	a.loaded = settings
 	return settings, nil
 }
 

@@ -13,11 +13,13 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/legwork/legwork/agent"
 	"github.com/legwork/legwork/browser"
 	"github.com/legwork/legwork/internal/clawome"
 	"github.com/legwork/legwork/internal/config"
+	"github.com/legwork/legwork/internal/dashboard/workbench"
 	"github.com/legwork/legwork/internal/drive"
 	"github.com/legwork/legwork/internal/engine"
 	"github.com/legwork/legwork/internal/gbrow"
@@ -48,7 +50,7 @@ type serving struct {
 func serveCommand(a *app) *cobra.Command {
 	s := &serving{app: a}
 	cmd := &cobra.Command{
-		Use: "serve", Short: "Serve the task API and the browser APIs over HTTP", Args: cobra.NoArgs,
+		Use: "serve", Short: "Serve the dashboard, the task API and the browser APIs over HTTP", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if s.settings, err = a.settings(); err != nil {
 				return err
@@ -118,11 +120,14 @@ func (s *serving) addServices(ctx context.Context, routes *server.Routes, host d
 		Host: host, Home: s.settings.Home, Getenv: os.Getenv, Stop: stop, Sandbox: sandbox.Sandbox{Command: []string{self, sandboxName}},
 	})
 	routes.Tasks, routes.Clawome = service.Handler(func(context.Context) (string, error) { return routes.Token, nil }), browserAPI.Handler()
+	bench := workbench.New(s.settings, host, tasks.Worker().ViewBudget)
+	routes.Workbench = bench.Handler()
 	var work sync.WaitGroup
 	work.Go(func() { _ = service.Run(ctx) }) // It logs its errors, and ends with ctx.
 	return func() {
 		stop()
 		browserAPI.Close()
+		bench.Close()
 		work.Wait()
 	}, nil
 }
@@ -141,6 +146,10 @@ func (s *serving) announce(own *net.TCPAddr, token string) error {
 		s.complain(err) // Callers know the token, and only legwork browse needs the file.
 	}
 	fmt.Fprintf(s.stderr, "Serving on http://%s. %s\n", own, where)
+	if !s.commandsOnly {
+		// A token of the user's own outlasts this server, so it stays out of logs.
+		fmt.Fprintf(s.stderr, "Dashboard: %s\n", server.DashboardLink(own, token, !chosen || term.IsTerminal(int(os.Stderr.Fd()))))
+	}
 	return nil
 }
 

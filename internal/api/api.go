@@ -17,6 +17,7 @@ import (
 
 	"github.com/legwork/legwork/agent"
 	"github.com/legwork/legwork/internal/chat"
+	"github.com/legwork/legwork/internal/dashboard"
 	"github.com/legwork/legwork/internal/service"
 )
 
@@ -32,7 +33,7 @@ type Config struct {
 	Rate int
 }
 
-// New returns the handler of /health and /v1/.
+// New returns the handler of /health, /v1/ and the dashboard.
 func New(config Config) http.Handler {
 	spec := huma.DefaultConfig("Legwork", "1")
 	spec.OpenAPIPath, spec.DocsPath, spec.SchemasPath = "/v1/openapi", "", ""
@@ -49,6 +50,7 @@ func New(config Config) http.Handler {
 	all.controls()
 	all.events()
 	all.files()
+	all.watching()
 	all.schedules()
 	all.vaults()
 	all.recipes()
@@ -59,6 +61,7 @@ func New(config Config) http.Handler {
 	root.HandleFunc("GET /health", func(w http.ResponseWriter, _ *http.Request) {
 		writeJSON(w, http.StatusOK, "application/json", map[string]string{"status": "ok"})
 	})
+	dashboard.Mount(root)
 	root.Handle("/v1/", RequireToken(config.Token, limitRate(cmp.Or(config.Rate, DefaultRate), limitBody(explainMisses(v1)))))
 	return RefuseForeignPages(explainMisses(root))
 }

@@ -17,7 +17,7 @@ func (c *Server) benchmark(ctx context.Context, in request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.measure(ctx, fullAddress(address), in.config)
+	return c.measure(ctx, fullAddress(address), in)
 }
 
 func (c *Server) benchmarkBatch(ctx context.Context, in request) (any, error) {
@@ -29,7 +29,7 @@ func (c *Server) benchmarkBatch(ctx context.Context, in request) (any, error) {
 	}
 	var results []reply
 	for _, address := range addresses {
-		result, err := c.measure(ctx, fullAddress(address), in.config)
+		result, err := c.measure(ctx, fullAddress(address), in)
 		if err != nil {
 			result = reply{"status": "error", "url": address, "message": err.Error()}
 		}
@@ -39,9 +39,10 @@ func (c *Server) benchmarkBatch(ctx context.Context, in request) (any, error) {
 }
 
 // measure reads a page in a session of its own, and compares the tree with the browser's own text of the page.
-func (c *Server) measure(ctx context.Context, address string, settings config) (reply, error) {
+func (c *Server) measure(ctx context.Context, address string, in request) (reply, error) {
 	var r *reading
 	var visible string
+	settings := in.config
 	settings["headless"] = true
 	err := c.bench.Turn(ctx, func() error {
 		if err := start(ctx, c.bench, settings, "benchmark_timeout", browser.Checkpoint{}); err != nil {
@@ -65,11 +66,15 @@ func (c *Server) measure(ctx context.Context, address string, settings config) (
 	if total > 0 {
 		completeness = float64(matched) / float64(total)
 	}
-	return reply{
+	out := reply{
 		"status": "ok", "url": address, "title": r.title, "stats": r.stats, "token_saving": round(1-r.stats.Ratio, 3),
 		"completeness": round(completeness, 4), "completeness_pct": fmt.Sprintf("%.1f%%", completeness*100),
 		"visible_lines_total": total, "visible_lines_matched": matched,
-	}, nil
+	}
+	if in.flag("dom", false) {
+		out = r.reply(in, out)
+	}
+	return out, nil
 }
 
 // linesKept counts the lines of a text whose start is in a tree. The tree's marks around links and between cells do not count.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
@@ -19,7 +20,10 @@ type Config struct {
 	// Home is the folder that holds all local state. It may not exist yet.
 	Home string
 
-	flags, file map[string]string
+	flags map[string]string
+	// mu guards file, which Save replaces.
+	mu   sync.RWMutex
+	file map[string]string
 }
 
 // Load reads config.toml, if there is one, from home: by default LEGWORK_HOME, else ~/.legwork.
@@ -74,6 +78,8 @@ func (c *Config) Get(name string) string {
 	if value := strings.TrimSpace(os.Getenv(name)); value != "" {
 		return value
 	}
+	c.mu.RLock()
+	defer c.mu.RUnlock()
 	return c.file[fileKey(name)]
 }
 

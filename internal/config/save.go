@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,8 +17,10 @@ import (
 )
 
 // Save writes settings to the config file, and removes those whose value is empty. The
-// file keeps its other lines, and only the user can read it afterwards.
+// file keeps its other lines, and only the user can read it afterwards. Get sees the change at once.
 func (c *Config) Save(settings map[string]string) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	path := c.Path()
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
@@ -46,7 +49,22 @@ func (c *Config) Save(settings map[string]string) error {
 	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
-	return os.Rename(draft.Name(), path)
+	if err := os.Rename(draft.Name(), path); err != nil {
+		return err
+	}
+	c.file, err = parse(data)
+	return err
+}
+
+// Outranked returns one of some settings that Save could not give its value, because of a flag
+// or the environment, or else "".
+func (c *Config) Outranked(settings map[string]string) string {
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		if above := cmp.Or(c.flags[name], strings.TrimSpace(os.Getenv(name))); above != "" && above != settings[name] {
+			return name
+		}
+	}
+	return ""
 }
 
 func rewrite(old []byte, changes map[string]string) ([]byte, error) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/legwork/legwork/internal/api"
 	"github.com/legwork/legwork/internal/clawome"
+	"github.com/legwork/legwork/internal/dashboard"
 	"github.com/legwork/legwork/internal/drive"
 	"github.com/legwork/legwork/internal/gbrow"
 )
@@ -26,6 +27,8 @@ type Routes struct {
 	Tasks   http.Handler
 	Clawome http.Handler
 	MCP     http.Handler
+	// Workbench serves the dashboard's routes that only this machine has.
+	Workbench http.Handler
 }
 
 // Handler puts each part behind its guard.
@@ -37,6 +40,10 @@ func (routes Routes) Handler() http.Handler {
 	mux.Handle("/", routes.withToken(routes.Gbrow.Handler()))
 	if routes.Tasks != nil {
 		mux.Handle("/v1/", routes.Tasks)
+		dashboard.Mount(mux)
+	}
+	if routes.Workbench != nil {
+		mux.Handle("/workbench/", routes.withToken(routes.Workbench))
 	}
 	if routes.MCP != nil {
 		mux.Handle("/mcp", routes.withToken(routes.MCP))
@@ -92,6 +99,19 @@ func isLoopback(host string) bool {
 	ip, _ := netip.ParseAddr(host)
 	host = strings.ToLower(strings.TrimSuffix(host, "."))
 	return host == "localhost" || strings.HasSuffix(host, ".localhost") || ip.Unmap().IsLoopback() || ip.IsUnspecified()
+}
+
+// DashboardLink returns the dashboard's address on this machine. To sign in it carries the token
+// in its fragment, which a browser sends to no server.
+func DashboardLink(own *net.TCPAddr, token string, signIn bool) string {
+	link := "http://" + own.String() + "/"
+	if own.IP.IsUnspecified() {
+		link = "http://localhost:" + strconv.Itoa(own.Port) + "/"
+	}
+	if signIn {
+		link += "#token=" + url.QueryEscape(token)
+	}
+	return link
 }
 
 // RefuseOwn returns a check of addresses that keeps a server's browser away from the server.

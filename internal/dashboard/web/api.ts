@@ -1,0 +1,134 @@
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { t } from './i18n';
+import type { Task } from './types';
+
+export class Problem extends Error {
+  constructor(readonly status: number, message: string) {
+    super(message);
+  }
+}
+
+/** Keeps a choice in this browser, or forgets it, and has the page drawn again. */
+export function remember(name: 'token' | 'language' | 'theme', value: string | null) {
+  if (value) localStorage.setItem(name, value);
+  else localStorage.removeItem(name);
+  dispatchEvent(new Event('storage'));
+}
+
+/** Throws a Problem, worded for the user, for any answer that is an error. */
+export async function send(path: string, init: RequestInit = {}, token = localStorage.getItem('token')): Promise<Response> {
+  const response = await fetch(path, { ...init, headers: { ...init.headers, Authorization: `Bearer ${token}` } }).catch(() => {
+    throw new Problem(0, t('The server does not answer. Check that it is running.'));
+  });
+  if (response.status === 401) {
+    if (token === localStorage.getItem('token')) remember('token', null);
+    throw new Problem(401, t('That is not this server’s token.'));
+  }
+  if (response.status < 400) return response;
+  const body: { detail?: string; message?: string; errors?: { location?: string; message: string }[] } = await response.json().catch(() => ({}));
+  const faults = body.errors?.map((fault) => [fault.location, fault.message].join(': ')).join('; ');
+  throw new Problem(response.status, faults || body.detail || body.message || t('The server answered {0}.', response.status));
+}
+
+export async function call<T>(method: string, path: string, body?: unknown): Promise<T> {
+  const response = await send(path, body === undefined ? { method } : { method, body: JSON.stringify(body), headers: { 'Content-Type': 'application/json' } });
+  return response.status === 204 ? (undefined as T) : response.json();
+}
+
+export const get = <T>(path: string) => call<T>('GET', path);
+
+/** A template tag that keeps each value within its own part of a path. */
+export const path = (parts: TemplateStringsArray, ...values: (string | number)[]) => String.raw(parts, ...values.map(encodeURIComponent));
+
+export const control = (task: Task, verb: string, body?: object) => call<Task>('POST', path`v1/tasks/${task.id}/${verb}`, body);
+
+export const isFinished = (task: Task) => ['done', 'failed', 'stopped'].includes(task.status);
+
+export const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** Reads the first pages of one of the API's lists. */
+export async function list<T>(address: string, field: string, pages = Infinity, limit = 100): Promise<{ items: T[]; more: boolean }> {
+  const items: T[] = [];
+  let cursor = '';
+  do {
+    const page = await get<Record<string, T[]> & { next?: string }>(address + path`?limit=${limit}&cursor=${cursor}`);
+    items.push(...(page[field] ?? []));
+    cursor = page.next ?? '';
+  } while (cursor && --pages > 0);
+  return { items, more: cursor !== '' };
+}
+
+export async function download(name: string, content: Blob | Promise<Blob>) {
+  const href = URL.createObjectURL(await content);
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}
+
+export interface Loaded<T> {
+  data?: T;
+  error?: Error;
+  reload: () => void;
+}
+
+/**
+ * Loads now, whenever the key changes, and again after each pause while the page is in view.
+ * load gets its last result. A pause of 0 ends the polling.
+ */
+export function useLoad<T>(load: (last?: T) => Promise<T>, pause: (data?: T) => number = () => 0, key: unknown = null): Loaded<T> {
+  const [state, setState] = useState<{ data?: T; error?: Error }>({});
+  const [round, setRound] = useState(0);
+  const latest = useRef({ load, pause, state });
+  latest.current = { load, pause, state };
+  useEffect(() => {
+    let live = true;
+    void (async () => {
+      for (let { data } = latest.current.state; live; ) {
+        let error: Error | undefined;
+        try {
+          data = await latest.current.load(data);
+        } catch (failure) {
+          error = failure as Error;
+        }
+        if (live) setState({ data, error });
+        const wait = latest.current.pause(data);
+        if (!wait) return;
+        do await sleep(wait);
+        while (document.hidden && live);
+      }
+    })();
+    return () => {
+      live = false;
+    };
+  }, [key, round]);
+  return { ...state, reload: () => setRound((n) => n + 1) };
+}
+
+/** Runs what a user asks for, and keeps its error to show. */
+export function useAction() {
+  const [state, setState] = useState<{ busy?: boolean; error?: Error }>({});
+  const run = async (action: () => Promise<unknown>) => {
+    if (state.busy) return;
+    setState({ busy: true });
+    try {
+      await action();
+      setState({});
+    } catch (error) {
+      setState({ error: error as Error });
+    }
+  };
+  return { ...state, run };
+}
+
+/** Returns the address of a PNG that needs the token. It is undefined while there is none. */
+export function usePicture(address: string, pause = 0, key: unknown = null) {
+  const { data } = useLoad<{ tag: string; url: string }>(
+    async (last) => {
+      const response = await send(address, { headers: { 'If-None-Match': last?.tag ?? '' } });
+      return last && response.status === 304 ? last : { tag: response.headers.get('ETag') ?? '', url: URL.createObjectURL(await response.blob()) };
+    },
+    () => pause,
+    key,
+  );
+  useEffect(() => () => data && URL.revokeObjectURL(data.url), [data]);
+  return data?.url;
+}

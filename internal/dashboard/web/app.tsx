@@ -1,0 +1,109 @@
+import { render } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { get, Problem, remember, send, useLoad } from './api';
+import { Chat } from './chat';
+import { language, t, type Text } from './i18n';
+import { Icon } from './icons';
+import { Profiles, Recipes, Secrets } from './library';
+import { Playground } from './playground';
+import { Schedules } from './schedules';
+import { LanguageField, Settings } from './settings';
+import { TaskPage, Tasks } from './tasks';
+import type { Setup } from './types';
+import { Empty, Field, Form, Header, text } from './ui';
+import { Inbox, useInbox } from './waiting';
+
+const titles = {
+  chat: 'Chat', tasks: 'Tasks', inbox: 'Inbox', schedules: 'Schedules', recipes: 'Recipes',
+  profiles: 'Profiles', secrets: 'Secrets', playground: 'Playground', settings: 'Settings',
+} satisfies Record<string, Text>;
+const pageNames = Object.keys(titles) as (keyof typeof titles)[];
+
+const Brand = () => <p class="brand"><img src="assets/icon.svg" alt="" />Legwork</p>;
+
+function SignIn() {
+  const signIn = async (form: FormData) => {
+    const token = text(form, 'token');
+    await send('v1/tasks?limit=1', {}, token);
+    remember('token', token);
+  };
+  return (
+    <main class="card stack sign-in">
+      <Brand />
+      <Header title={t('Sign in')} lead={t('Open the link that legwork serve printed, or enter the server’s token.')} />
+      <Form submit={t('Sign in')} does={signIn}>
+        <Field label={t('Token')}><input name="token" type="password" required autocomplete="current-password" /></Field>
+      </Form>
+      <LanguageField />
+    </main>
+  );
+}
+
+function Dashboard() {
+  const inbox = useInbox();
+  const setup = useLoad(() => get<Setup>('workbench/model').catch((error: unknown) => (error instanceof Problem && error.status === 404 ? null : Promise.reject(error))));
+  const [, named, id] = location.hash.split('/');
+  const needsModel = setup.data?.model === '';
+  const page = pageNames.find((name) => name === named) ?? 'chat';
+  const [menu, setMenu] = useState(false);
+  const main = useRef<HTMLElement>(null);
+  useEffect(() => {
+    if (needsModel && !named) location.replace('#/settings');
+  }, [needsModel]);
+  useEffect(() => {
+    setMenu(false);
+    scrollTo(0, 0);
+    if (named) main.current?.focus({ preventScroll: true });
+  }, [named, id]);
+
+  const pages = {
+    chat: <Chat id={id} />,
+    tasks: id ? <TaskPage key={id} id={id} /> : <Tasks />,
+    inbox: <Inbox inbox={inbox} />,
+    schedules: <Schedules />,
+    recipes: <Recipes />,
+    profiles: <Profiles />,
+    secrets: <Secrets />,
+    playground: setup.data !== null ? <Playground /> : (
+      <>
+        <Header title={t('Playground')} />
+        <Empty icon="playground" title={t('Not on a deployment')}>{t('This API has no browser. Run legwork serve on your own machine.')}</Empty>
+      </>
+    ),
+    settings: <Settings setup={setup} />,
+  };
+  const waiting = inbox.data?.length ? <span class="badge waiting">{inbox.data.length}</span> : null;
+  return (
+    <div class="shell">
+      <nav class={menu ? 'side open' : 'side'} aria-label={t('Pages')}>
+        <div class="row">
+          <Brand />
+          <button class="quiet menu" aria-expanded={menu} onClick={() => setMenu(!menu)}><span class="unseen">{t('Menu')}</span>{waiting}<Icon name="menu" /></button>
+        </div>
+        {pageNames.map((name) => (
+          <a key={name} href={`#/${name}`} aria-current={name === page ? 'page' : undefined}><Icon name={name} />{t(titles[name])} {name === 'inbox' && waiting}</a>
+        ))}
+      </nav>
+      <main class="stack" ref={main} tabIndex={-1}>
+        {needsModel && page !== 'settings' && <p class="note warn">{t('No model is chosen yet.')} <a href="#/settings">{t('Choose one')}</a></p>}
+        {pages[page]}
+      </main>
+    </div>
+  );
+}
+
+function draw() {
+  const token = new URLSearchParams(location.hash.slice(1)).get('token');
+  if (token) {
+    localStorage.setItem('token', token);
+    history.replaceState(null, '', location.pathname);
+  }
+  document.documentElement.lang = language();
+  document.documentElement.dataset.theme = localStorage.getItem('theme') ?? '';
+  const signedIn = localStorage.getItem('token');
+  render(signedIn ? <Dashboard key={signedIn} /> : <SignIn />, document.body);
+}
+
+addEventListener('hashchange', draw);
+addEventListener('storage', draw);
+draw();

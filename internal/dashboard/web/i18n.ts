@@ -1,0 +1,16 @@
+import { chinese } from './chinese';
+
+/** The English wording is the key, so the type checker finds any text that lacks its Chinese. */
+export type Text = keyof typeof chinese;
+
+export const language = () => localStorage.getItem('language') ?? (navigator.language.startsWith('zh') ? 'zh-CN' : 'en');
+
+export function t(text: Text, ...values: (string | number)[]): string {
+  return (language() === 'en' ? text : chinese[text]).replace(/\{(\d)\}/g, (_, n: string) => String(values[Number(n)]));
+}
+
+export const number = (value: number) => value.toLocaleString(language());
+
+export const dollars = (value = 0) => `$${value.toLocaleString('en', value > 0 && value < 1 ? { maximumSignificantDigits: 2 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 })}`;
+
+export const when = (time: string) => new Date(time).toLocaleString(language(), { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' });

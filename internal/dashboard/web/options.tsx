@@ -1,0 +1,66 @@
+import { list, useLoad } from './api';
+import { t } from './i18n';
+import type { Options, VaultEntry } from './types';
+import { Check, Failure, Field, text } from './ui';
+
+const names = async (vault: string) => (await list<VaultEntry>(`v1/${vault}`, 'entries')).items.map((entry) => entry.name);
+
+/** The fields that readOptions reads. */
+export function OptionFields({ from = { watch: true } }: { from?: Options }) {
+  const { data, error } = useLoad(() => Promise.all([names('profiles'), names('secrets')]));
+  // What is chosen already stays, even if the lists do not load.
+  const profiles = new Set([...(from.profile ? [from.profile] : []), ...(data?.[0] ?? [])]);
+  const secrets = new Set([...(from.use_secrets ?? []), ...(data?.[1] ?? [])]);
+  return (
+    <>
+      <Field label={t('Start page')} hint={t('Leave it empty to start from an address in the text, or from a search.')}>
+        <input name="url" inputMode="url" placeholder="shop.example.com" defaultValue={from.url} />
+      </Field>
+      <Check name="approve" label={t('Ask me before it sends or changes anything')} defaultChecked={from.approve} />
+      <details>
+        <summary>{t('More options')}</summary>
+        <div class="stack">
+          <Check name="read_only" label={t('Read only: never send or change anything')} defaultChecked={from.read_only} />
+          <Check name="watch" label={t('Keep a screenshot of each step')} defaultChecked={from.watch} />
+          <div class="pair">
+            <Field label={t('Allowed sites')}><input name="allow" placeholder={t('Any')} defaultValue={from.allow?.join(', ')} /></Field>
+            <Field label={t('Profile')}>
+              <select name="profile">
+                {!from.profile && <option value="">{t('None')}</option>}
+                {[...profiles].map((name) => <option key={name}>{name}</option>)}
+                {from.profile && <option value="">{t('None')}</option>}
+              </select>
+            </Field>
+            <Field label={t('Step limit')}><input name="max_steps" type="number" min={1} placeholder="40" defaultValue={from.max_steps} /></Field>
+            <Field label={t('Cost limit in dollars')}><input name="max_dollars" type="number" min={0} step="any" placeholder={t('None')} defaultValue={from.max_dollars} /></Field>
+          </div>
+          {secrets.size > 0 && (
+            <fieldset class="row">
+              <legend>{t('Secrets that it may type')}</legend>
+              {[...secrets].map((name) => <Check key={name} name="use_secrets" value={name} label={name} defaultChecked={from.use_secrets?.includes(name)} />)}
+            </fieldset>
+          )}
+          <Field label={t('Remote planner')} hint={t('The address of a planner of your own, instead of the model.')}>
+            <input name="planner_url" inputMode="url" defaultValue={from.planner_url} />
+          </Field>
+          <Failure error={error} />
+        </div>
+      </details>
+    </>
+  );
+}
+
+export function readOptions(form: FormData): Options {
+  return {
+    url: text(form, 'url'),
+    allow: text(form, 'allow').split(/[\s,;，；]+/).filter(Boolean),
+    approve: form.has('approve'),
+    read_only: form.has('read_only'),
+    watch: form.has('watch'),
+    profile: text(form, 'profile'),
+    use_secrets: form.getAll('use_secrets').map(String),
+    max_steps: Number(form.get('max_steps')),
+    max_dollars: Number(form.get('max_dollars')),
+    planner_url: text(form, 'planner_url'),
+  };
+}
