@@ -38,6 +38,11 @@ func openSample(t *testing.T) (local *Engine, home string) {
 
 func TestARecordOfFormat1LosesNoField(t *testing.T) {
 	local, home := openSample(t)
+	losesNoField(t, local, home)
+}
+
+func losesNoField(t *testing.T, local *Engine, home string) {
+	t.Helper()
 	db := must(sql.Open("sqlite", filepath.Join(home, "tasks.db")))
 	defer db.Close()
 	var record []byte
