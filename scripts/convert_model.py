@@ -1,10 +1,9 @@
-"""Convert a SmolLM3 or Granite folder from Hugging Face to a GGUF file for llama.cpp.
-
-Usage: convert_model.py FOLDER OUTPUT
+"""Convert a SmolLM2, SmolLM3 or Granite folder from Hugging Face to a GGUF file for llama.cpp.
 
 llama.cpp's own converter is not in its packages, and needs PyTorch.
 """
 
+import argparse
 import json
 import sys
 from pathlib import Path
@@ -14,9 +13,12 @@ import gguf
 import numpy as np
 
 ARCHITECTURES = {
+    "llama": (gguf.MODEL_ARCH.LLAMA, "smollm"),
     "smollm3": (gguf.MODEL_ARCH.SMOLLM3, "smaug-bpe"),
     "granite": (gguf.MODEL_ARCH.GRANITE, "refact"),
 }
+# Other Llamas split text in other ways.
+SMOLLM2_VOCABULARY = 49152
 
 
 def add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
@@ -26,7 +28,7 @@ def add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_feed_forward_length(config["intermediate_size"])
     writer.add_head_count(config["num_attention_heads"])
     writer.add_head_count_kv(config["num_key_value_heads"])
-    writer.add_rope_freq_base(config["rope_theta"])
+    writer.add_rope_freq_base(config.get("rope_parameters", config)["rope_theta"])  # Transformers 5 nests it.
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     if config["model_type"] == "granite":
         writer.add_attention_scale(config["attention_multiplier"])
@@ -48,7 +50,11 @@ def add_vocabulary(writer: gguf.GGUFWriter, folder: Path, splitter: str) -> None
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer, quiet=True)
 
 
-def add_weights(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
+def widened(bf16: Any) -> Any:
+    return (bf16.astype(np.uint32) << 16).view(np.float32)
+
+
+def add_weights(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any], eight_bit: bool) -> None:
     architecture, _ = ARCHITECTURES[config["model_type"]]
     names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
@@ -64,23 +70,35 @@ def add_weights(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -
                     halves = data.reshape(count, 2, -1, data.shape[1])
                     data = halves.swapaxes(1, 2).reshape(data.shape)
                 if data.ndim == 1:
-                    writer.add_tensor(name, (data.astype(np.uint32) << 16).view(np.float32))
+                    writer.add_tensor(name, widened(data))
+                elif eight_bit:
+                    kind = gguf.GGMLQuantizationType.Q8_0
+                    writer.add_tensor(name, gguf.quants.quantize(widened(data), kind), raw_dtype=kind)
                 else:
                     writer.add_tensor(name, data, raw_dtype=gguf.GGMLQuantizationType.BF16)
 
 
-def convert(folder: Path, output: Path) -> None:
+def convert(folder: Path, output: Path, eight_bit: bool) -> None:
     config = json.loads((folder / "config.json").read_bytes())
-    architecture, splitter = ARCHITECTURES[config["model_type"]]
-    writer = gguf.GGUFWriter(output, gguf.MODEL_ARCH_NAMES[architecture])
+    kind = config["model_type"]
+    if kind not in ARCHITECTURES or (kind == "llama" and config["vocab_size"] != SMOLLM2_VOCABULARY):
+        sys.exit(f"cannot convert this {kind} model: use convert_hf_to_gguf.py from llama.cpp's source")
+    architecture, splitter = ARCHITECTURES[kind]
+    unfinished = output.with_suffix(".part")
+    writer = gguf.GGUFWriter(unfinished, gguf.MODEL_ARCH_NAMES[architecture])
     add_shape(writer, config)
     add_vocabulary(writer, folder, splitter)
-    add_weights(writer, folder, config)
+    add_weights(writer, folder, config, eight_bit)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file(progress=True)
     writer.close()
+    unfinished.replace(output)
 
 
 if __name__ == "__main__":
-    convert(Path(sys.argv[1]), Path(sys.argv[2]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("output", type=Path)
+    parser.add_argument("--8-bit", dest="eight_bit", action="store_true", help="write 8-bit weights, not 16-bit")
+    convert(**vars(parser.parse_args()))

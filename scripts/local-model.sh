@@ -4,6 +4,7 @@
 #   scripts/local-model.sh bin/legwork demo
 #
 # The first run installs llama.cpp and the model under .tools/local-model/.
+# LOCAL_MODEL names a GGUF file to serve instead of that model.
 set -euo pipefail
 
 MODEL=HuggingFaceTB/SmolLM3-3B
@@ -17,7 +18,8 @@ scripts=$(cd "$(dirname "$0")" && pwd)
 folder=$(dirname "$scripts")/.tools/local-model
 work=$folder/work
 llama=$folder/llama-$(cksum <<<"$LLAMA_SOURCE" | cut -d' ' -f1)
-weights=$folder/${MODEL#*/}-Q4_0.gguf
+weights=${LOCAL_MODEL:-$folder/${MODEL#*/}-Q4_0.gguf}
+name=$(basename "${LOCAL_MODEL:-$MODEL}" .gguf)
 
 say() { echo "local model: $*" >&2; }
 die() { say "$*" && exit 1; }
@@ -67,7 +69,7 @@ install() {
 	local free used
 	free=$(df -Pk "$work" | awk 'NR == 2 { print $4 }')
 	used=$(du -sk "$work" | cut -f1)
-	(((free + used) >> 20 >= GIGABYTES_NEEDED)) ||
+	[[ -f $weights ]] || (((free + used) >> 20 >= GIGABYTES_NEEDED)) ||
 		die "installing needs $GIGABYTES_NEEDED GB free in $folder, of which 2 GB stay in use. Make room, or set a model key with bin/legwork setup"
 	install_tools
 	[[ -d $llama ]] || install_llama
@@ -80,7 +82,7 @@ serve() {
 	port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
 	# Without a key, any web page could use the server.
 	LEGWORK_MODEL_KEY=$(python3 -c 'import secrets; print(secrets.token_hex())')
-	export LEGWORK_MODEL=llamacpp/${MODEL#*/} LEGWORK_MODEL_URL=http://127.0.0.1:$port/v1 LEGWORK_MODEL_KEY
+	export LEGWORK_MODEL=llamacpp/$name LEGWORK_MODEL_URL=http://127.0.0.1:$port/v1 LEGWORK_MODEL_KEY
 	# Threads that spin while they wait are several times slower beside a busy browser.
 	OMP_WAIT_POLICY=passive LLAMA_API_KEY=$LEGWORK_MODEL_KEY "$llama/llama-server" --model "$weights" --host 127.0.0.1 --port "$port" \
 		--ctx-size 16384 --parallel 1 --cache-ram 1024 --reasoning off --flash-attn off >"$folder/server.log" 2>&1 &
@@ -93,6 +95,7 @@ serve() {
 }
 
 (($#)) || die "name a command to run, such as: $0 bin/legwork demo"
+[[ -z ${LOCAL_MODEL:-} || -f $weights ]] || die "there is no file $weights: set LOCAL_MODEL to a GGUF file, or unset it"
 if [[ ! -d $llama || ! -f $weights ]]; then (install); fi
 serve
 "$@"

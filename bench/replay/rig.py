@@ -152,10 +152,16 @@ class Rig:
 
 
 @contextmanager
-def rigged(folder: Path, script: Script) -> Iterator[Rig]:
+def loopback_browser(folder: Path) -> Iterator[str]:
     port = free_port()
     endpoint = f"http://127.0.0.1:{port}"
     browser = [*chromium(folder / "profile"), f"--remote-debugging-port={port}", "about:blank"]
-    with serving(browser, f"{endpoint}/json/version", folder / "chromium.log"), listening(script) as planner:
+    with serving(browser, f"{endpoint}/json/version", folder / "chromium.log"):
+        yield endpoint
+
+
+@contextmanager
+def rigged(folder: Path, script: Script) -> Iterator[Rig]:
+    with loopback_browser(folder) as endpoint, listening(script) as planner:
         env = {"PATH": os.environ["PATH"], "LEGWORK_BROWSER_URL": endpoint, "LEGWORK_HOME": str(folder / "home")}
         yield Rig(env, planner, script)
