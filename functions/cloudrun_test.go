@@ -2,6 +2,7 @@ package functions_test
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -167,4 +168,11 @@ func (d *deployment) cloudRun(t *testing.T) {
 	if fmt.Sprint(states) != "[SUCCEEDED SUCCEEDED]" {
 		t.Errorf("the executions ended as %v, want one for each of two tasks", states)
 	}
+
+	d.converse(t, func(_ int, method, path, body string) string {
+		var answer []byte
+		must(t, api.Call(t.Context(), method, strings.TrimPrefix(path, "/v1"), json.RawMessage(cmp.Or(body, "{}")), &answer))
+		return string(answer)
+	})
+	g.running.Wait()
 }

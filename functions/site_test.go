@@ -87,8 +87,9 @@ func newScriptedModel(t *testing.T) *scriptedModel {
 		if strings.Contains(prompt, password) {
 			t.Errorf("the model saw the password:\n%s", prompt)
 		}
+		// A task reads the actions, and a conversation the task.
 		fmt.Fprintf(w, `{"choices": [{"finish_reason": "stop", "message": {"content": %q}}], "usage": {"prompt_tokens": 100, "completion_tokens": 10}}`,
-			`{"account": "", "actions": [`+actionsFor(prompt)+`]}`)
+			`{"account": "", "task": "Read the result", "actions": [`+actionsFor(prompt)+`]}`)
 	}))
 	t.Cleanup(m.Close)
 	return m

@@ -69,7 +69,7 @@ func (s *Service) carryOn(ctx context.Context, id string) (*agent.Task, error) {
 
 // keepGoing sees to it that an execution is under way, and awake unless the task waits.
 func (s *Service) keepGoing(ctx context.Context, task *agent.Task, current run) error {
-	if current.Token != "" && !task.Parked() {
+	if current.Token != "" && !rests(task) {
 		if err := s.Engine.Wake(ctx, current.Token); err != nil {
 			return err
 		}

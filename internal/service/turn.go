@@ -134,6 +134,8 @@ func (s *Service) report(ctx context.Context, out *Turn) error {
 		}
 	case retry > 0:
 		out.WaitSeconds = seconds(retry)
+	case rests(task):
+		out.Next, out.WaitSeconds = Park, max(seconds(time.Until(task.Chat.OpenUntil)), 1)
 	case task.State.Session != nil && time.Since(task.Updated) < tidyLimit:
 		out.WaitSeconds = seconds(tidyPause)
 	default:
@@ -153,10 +155,15 @@ func (s *Service) Park(ctx context.Context, id, token string) error {
 	}
 	// An answer that came before the token was stored has woken nothing.
 	task, err := s.Worker.Store.Get(ctx, id)
-	if err != nil || task.Parked() {
+	if err != nil || rests(task) {
 		return err
 	}
 	return s.Engine.Wake(ctx, token)
+}
+
+// rests reports whether a task waits for a person: to answer it, or to follow it up while its tabs are open.
+func rests(task *agent.Task) bool {
+	return task.Parked() || (task.Chat != nil && time.Now().Before(task.Chat.OpenUntil))
 }
 
 func seconds(pause time.Duration) int { return int(math.Ceil(pause.Seconds())) }
