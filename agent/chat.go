@@ -108,10 +108,12 @@ func (s *step) converse(ctx context.Context, openPage string) (Reply, error) {
 		if errors.Is(err, ErrOverBudget) {
 			return asItStands, nil // The next call is dearer, and ends the task.
 		}
+		s.spent.Add(plan.Usage)
 		if task.Usage.Add(plan.Usage); err != nil {
 			return Reply{}, err
 		}
-		if news, err := s.refreshInbox(ctx); !news {
+		heard := task.State.Inbox.Count
+		if _, err := s.refreshInbox(ctx); task.State.Inbox.Count == heard {
 			return plan.Reply.bounded(), err
 		}
 	}

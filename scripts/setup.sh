@@ -119,6 +119,7 @@ setup_node() {
 		unpack "https://nodejs.org/dist/v$NODE_VERSION/node-v$NODE_VERSION-$os-${arch/amd64/x64}.tar.gz" "$tools/node"
 	fi
 	[[ -d node_modules ]] || rm -f "$tools/stamps/node-modules"
+	have curl || apt_install curl ca-certificates # Tests call Clawome's routes with it.
 	once node-modules "$(cksum <package-lock.json)" npm ci --no-audit --no-fund --loglevel=error
 }
 

@@ -20,8 +20,8 @@ type app struct {
 	stdout, stderr io.Writer
 
 	// These are set by flags.
-	home, browserURL, model string
-	json, csv               bool
+	home, browserURL, model, server string
+	json, csv                       bool
 
 	// loaded is shared, so that a setting which one part saves holds for all.
 	loaded *config.Config

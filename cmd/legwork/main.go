@@ -32,6 +32,7 @@ var commands = []func(*app) *cobra.Command{
 	runCommand, resumeCommand, tasksCommand, statusCommand, stopCommand, approveCommand, denyCommand, tellCommand, loginCommand,
 	batchCommand, exportCommand, schedulesCommand, secretsCommand, recipesCommand, skillsCommand, boostCommand, remoteCommand, browserCommand,
 	doctorCommand, setupCommand, demoCommand, serveCommand, browseCommand, sandboxCommand, keeperCommand, cerebellumCommand,
+	chatCommand, startCommand, mcpCommand,
 }
 
 func main() {

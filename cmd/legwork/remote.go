@@ -17,6 +17,7 @@ import (
 	"github.com/legwork/legwork/internal/api"
 	"github.com/legwork/legwork/internal/client"
 	"github.com/legwork/legwork/internal/engine"
+	"github.com/legwork/legwork/internal/gbrow"
 	"github.com/legwork/legwork/internal/service"
 	"github.com/legwork/legwork/internal/service/local"
 )
@@ -90,7 +91,9 @@ func (r *remote) connect(_ context.Context, _ int, use func(*client.Client) erro
 	if address == "" {
 		return errors.New("no server is named: set LEGWORK_SERVER to the stack's ApiUrl, and LEGWORK_TOKEN to its token")
 	}
-	server, err := client.New(address, settings.Get("LEGWORK_TOKEN"))
+	// A server that was started here with no token has made one up.
+	stateFile, _ := gbrow.FindStateFile()
+	server, err := client.New(address, cmp.Or(settings.Get("LEGWORK_TOKEN"), stateFile.TokenOf(address)))
 	if err != nil {
 		return err
 	}

@@ -98,6 +98,7 @@ func taskCommand(a *app, read func(asked *request, args []string) error) *cobra.
 	flags.BoolVar(&asked.options.Replay, "replay", false, "follow the recipe of an earlier run with no model, and keep one of this run (LEGWORK_REPLAY)")
 	a.modelFlag(cmd)
 	a.resultFlags(cmd)
+	a.serverFlag(cmd)
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		return a.fillFlags(cmd, "planner-url", "headed", "proxy", "stealth", "instruction", "consent", "vision", "screenshots", "jitter", "wait-ms",
 			"max-steps", "max-seconds", "max-tokens", "max-dollars", "allow", "strict-allow", "replay", "approve")
@@ -181,6 +182,9 @@ func readText(path string) (string, error) {
 
 // run starts a task and sees it through.
 func (a *app) run(ctx context.Context, asked request) error {
+	if a.server != "" {
+		return a.runOnServer(ctx, asked)
+	}
 	if a.model != "" {
 		asked.options.Model = a.model
 	}

@@ -17,12 +17,15 @@ import (
 
 	"github.com/legwork/legwork/agent"
 	"github.com/legwork/legwork/browser"
+	"github.com/legwork/legwork/internal/chat"
 	"github.com/legwork/legwork/internal/clawome"
 	"github.com/legwork/legwork/internal/config"
 	"github.com/legwork/legwork/internal/dashboard/workbench"
 	"github.com/legwork/legwork/internal/drive"
 	"github.com/legwork/legwork/internal/engine"
 	"github.com/legwork/legwork/internal/gbrow"
+	"github.com/legwork/legwork/internal/mcp"
+	"github.com/legwork/legwork/internal/model"
 	"github.com/legwork/legwork/internal/sandbox"
 	"github.com/legwork/legwork/internal/server"
 	"github.com/legwork/legwork/internal/service/local"
@@ -116,8 +119,19 @@ func (s *serving) addServices(ctx context.Context, routes *server.Routes, host d
 	if err != nil {
 		return nil, err
 	}
+	// No flag of serve's is meant, only the settings.
+	standing, err := s.standingFlags(&cobra.Command{})()
+	if err != nil {
+		return nil, err
+	}
+	tools := mcp.New(ctx, mcp.Options{Service: service.Service, Standing: standing, Host: host})
+	routes.MCP = tools.Handler()
 	browserAPI := clawome.New(clawome.Options{
 		Host: host, Home: s.settings.Home, Getenv: os.Getenv, Stop: stop, Sandbox: sandbox.Sandbox{Command: []string{self, sandboxName}},
+		Assistant: clawome.Assistant{
+			Chats: chat.Chats{Service: service.Service}, Options: standing,
+			Models: func(provider string) (string, []string, error) { return model.Known(provider, s.settings.Get) },
+		},
 	})
 	routes.Tasks, routes.Clawome = service.Handler(func(context.Context) (string, error) { return routes.Token, nil }), browserAPI.Handler()
 	bench := workbench.New(s.settings, host, tasks.Worker().ViewBudget)
@@ -128,6 +142,7 @@ func (s *serving) addServices(ctx context.Context, routes *server.Routes, host d
 		stop()
 		browserAPI.Close()
 		bench.Close()
+		tools.Close()
 		work.Wait()
 	}, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -78,6 +79,9 @@ func statusCommand(a *app) *cobra.Command {
 		Use: "status [ID]", Short: "Show a task and its latest actions (default: the newest task)",
 		Args: cobra.MaximumNArgs(1), SuggestFor: []string{"show", "log", "logs"},
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if a.server != "" {
+				return a.onServer(cmd.Context(), args, http.MethodGet, "")
+			}
 			return a.withEngine(cmd.Context(), func(local *engine.Engine) error {
 				task, err := a.namedOrNewest(cmd.Context(), local, args)
 				if err != nil {
@@ -96,6 +100,7 @@ func statusCommand(a *app) *cobra.Command {
 		},
 	}
 	a.jsonFlag(cmd)
+	a.serverFlag(cmd)
 	return cmd
 }
 
@@ -110,6 +115,9 @@ func (a *app) namedOrNewest(ctx context.Context, local *engine.Engine, args []st
 	}
 	if len(tasks) == 0 {
 		return nil, errors.New("there are no tasks yet: start one with legwork run")
+	}
+	if parent := tasks[0].Parent; parent != "" {
+		return local.Get(ctx, parent)
 	}
 	return tasks[0], nil
 }
@@ -140,13 +148,20 @@ func (a *app) printStatus(task *agent.Task, summary agent.Summary, logFolder str
 
 func stopCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "stop ID", Short: "End a task for good, and close its tabs", Args: oneID, SuggestFor: []string{"cancel", "kill"},
+		Use: "stop [ID]", Short: "End a task for good, and close its tabs (default: the newest task)",
+		Args: cobra.MaximumNArgs(1), SuggestFor: []string{"cancel", "kill"},
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if a.server != "" {
+				return a.onServer(cmd.Context(), args, http.MethodPost, "/stop")
+			}
 			return a.withEngine(cmd.Context(), func(local *engine.Engine) error {
-				task, err := local.Stop(cmd.Context(), args[0])
+				task, err := a.namedOrNewest(cmd.Context(), local, args)
+				if err == nil {
+					task, err = local.Stop(cmd.Context(), task.ID)
+				}
 				switch {
 				case err != nil:
-					return a.explain(args[0], err)
+					return err
 				case a.json:
 					return a.printJSON(task.Summary())
 				case task.Status == agent.Stopped:
@@ -159,5 +174,6 @@ func stopCommand(a *app) *cobra.Command {
 		},
 	}
 	a.jsonFlag(cmd)
+	a.serverFlag(cmd)
 	return cmd
 }

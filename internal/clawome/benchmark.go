@@ -17,7 +17,7 @@ func (c *Server) benchmark(ctx context.Context, in request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.measure(ctx, fullAddress(address), in)
+	return c.measure(ctx, drive.FullAddress(address), in)
 }
 
 func (c *Server) benchmarkBatch(ctx context.Context, in request) (any, error) {
@@ -29,7 +29,7 @@ func (c *Server) benchmarkBatch(ctx context.Context, in request) (any, error) {
 	}
 	var results []reply
 	for _, address := range addresses {
-		result, err := c.measure(ctx, fullAddress(address), in)
+		result, err := c.measure(ctx, drive.FullAddress(address), in)
 		if err != nil {
 			result = reply{"status": "error", "url": address, "message": err.Error()}
 		}

@@ -1,4 +1,4 @@
-// Package clawome serves Clawome's browser, compressor, config, benchmark and skill routes.
+// Package clawome serves Clawome's routes.
 package clawome
 
 import (
@@ -29,7 +29,8 @@ type Options struct {
 	// Getenv finds the settings that Clawome also reads from the environment.
 	Getenv func(string) string
 	// Stop ends the program, once the request for that is answered.
-	Stop func()
+	Stop      func()
+	Assistant Assistant
 }
 
 // Server has one browser session, and a second for benchmarks.
@@ -45,6 +46,9 @@ type Server struct {
 	mu sync.Mutex
 	// scripts holds what the current scripts say of themselves, by source.
 	scripts map[string]declarations
+
+	// posting keeps two first messages from starting two conversations.
+	posting sync.Mutex
 }
 
 // New starts nothing.
@@ -94,6 +98,7 @@ func (c *Server) Handler() http.Handler {
 	} {
 		mux.Handle(pattern, c.serve(r))
 	}
+	c.handleChat(mux)
 	mux.HandleFunc("POST /api/server/shutdown", func(w http.ResponseWriter, _ *http.Request) {
 		drive.WriteJSON(w, http.StatusOK, reply{"status": "shutting_down"})
 		_ = http.NewResponseController(w).Flush() // The caller may be gone.
@@ -130,7 +135,11 @@ func (c *Server) serve(answer route) http.Handler {
 			if _, missing := errors.AsType[required](err); missing && len(body) > 0 && !json.Valid(drive.Decode(body)) {
 				message += " (the body is not valid JSON)"
 			}
-			Refuse(w, http.StatusBadRequest, message)
+			if coded, ok := errors.AsType[refusal](err); ok {
+				drive.WriteJSON(w, coded.status, reply{"status": "error", "message": message, "error_code": coded.code})
+			} else {
+				Refuse(w, http.StatusBadRequest, message)
+			}
 			return
 		}
 		switch out := out.(type) {

@@ -70,7 +70,7 @@ func TestOpenAndClose(t *testing.T) {
 	u.ok("POST close", `{"save_session":false}`)
 	u.ok("POST open", "").is("message", "Opened blank")
 	for given, want := range map[string]string{"example.com/a": "https://example.com/a", "shop:8443": "https://shop:8443", " localhost:3000": "http://localhost:3000", blankPage: blankPage} { //nolint:gocritic // The space is the case.
-		if got := fullAddress(given); got != want {
+		if got := drive.FullAddress(given); got != want {
 			t.Errorf("%s became %s", given, got)
 		}
 	}

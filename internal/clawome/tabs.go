@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -21,22 +20,6 @@ type sessionFile struct {
 	URLs    []string `json:"urls"`
 }
 
-var (
-	hasScheme = regexp.MustCompile(`(?i)^[a-z][a-z+.-]*:(\D|$)`).MatchString
-	isLocal   = regexp.MustCompile(`(?i)^(localhost|127(\.\d+){3}|\[::1\])([:/?#]|$)`).MatchString
-)
-
-// fullAddress gives a bare host its scheme.
-func fullAddress(address string) string {
-	switch address = strings.TrimSpace(address); {
-	case isLocal(address):
-		return "http://" + address
-	case address == "" || hasScheme(address):
-		return address
-	}
-	return "https://" + address
-}
-
 // start opens a session as the config says.
 func start(ctx context.Context, d *drive.Driver, settings config, timeout string, from browser.Checkpoint) error {
 	d.Options.Width, d.Options.Height = settings.number("browser_window_width"), settings.number("browser_window_height")
@@ -45,7 +28,7 @@ func start(ctx context.Context, d *drive.Driver, settings config, timeout string
 }
 
 func (c *Server) open(ctx context.Context, in request) (string, error) {
-	address := fullAddress(in.text("url"))
+	address := drive.FullAddress(in.text("url"))
 	if c.driver.Current() == nil {
 		var saved sessionFile
 		if address == "" {
@@ -69,7 +52,7 @@ func (c *Server) open(ctx context.Context, in request) (string, error) {
 }
 
 func (c *Server) navigate(ctx context.Context, in request) (string, error) {
-	if fullAddress(in.text("url")) == "" {
+	if drive.FullAddress(in.text("url")) == "" {
 		return "", required("URL")
 	}
 	return c.open(ctx, in)
@@ -145,6 +128,6 @@ func (c *Server) closeTab(ctx context.Context, in request) (_ any, err error) {
 }
 
 func (c *Server) newTab(ctx context.Context, in request) (string, error) {
-	address := fullAddress(in.text("url"))
+	address := drive.FullAddress(in.text("url"))
 	return "New tab: " + cmp.Or(address, "blank"), c.do(ctx, browser.Action{Do: browser.NewTab, URL: address})
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -65,6 +66,15 @@ func (f StateFile) Withdraw() {
 	if found, _ := f.read(); found.PID == os.Getpid() {
 		_ = os.Remove(string(f)) // A client ignores a file whose server does not answer.
 	}
+}
+
+// TokenOf returns the file's token if the address is that of its server, and else "".
+func (f StateFile) TokenOf(address string) string {
+	found, _ := f.read()
+	if host := strings.Replace(strings.TrimRight(address, "/"), "localhost", "127.0.0.1", 1); host != "http://127.0.0.1:"+strconv.Itoa(found.Port) {
+		return ""
+	}
+	return found.Token
 }
 
 func (f StateFile) read() (found address, err error) {
