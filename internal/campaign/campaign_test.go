@@ -411,7 +411,12 @@ func (p *process) await() {
 	_ = p.cmd.Wait() // A worker may die or fail.
 }
 
+// thaw signals until the process has exited, since on a busy machine it may not have stopped yet.
 func (p *process) thaw() {
-	_ = p.cmd.Process.Signal(syscall.SIGCONT) // It cannot have exited.
+	go func() {
+		for p.cmd.Process.Signal(syscall.SIGCONT) == nil {
+			time.Sleep(100 * time.Millisecond)
+		}
+	}()
 	p.await()
 }
