@@ -8,7 +8,7 @@ function redesign(seed) {
   const elements = [...document.body.querySelectorAll('*')].filter((el) => el instanceof HTMLElement && !el.closest('script, style, select, textarea, template'));
 
   // Gitea's scripts look these up at each click, so a real redesign would rename them there too.
-  const behaviour = /^(form-fetch-action|link-action|dropdown|menu|item|active|visible|hidden|transition|disabled|tw-hidden|is-loading)$/;
+  const behaviour = /^(form-fetch-action|link-action|ui|dropdown|menu|item|active|visible|hidden|transition|disabled|tw-hidden|is-loading)$/;
   /** @type {Map<string, string>} */
   const names = new Map();
   /** @param {string} name */
