@@ -109,6 +109,13 @@ func (r *trial) on(html string) *trial {
 	return r
 }
 
+// at gives the page that is shown another address.
+func (r *trial) at(path string) *trial {
+	moved := *r.tree
+	moved.URL, r.tree = site+path, &moved
+	return r
+}
+
 func (r *trial) step() (*Player, agent.Scene) {
 	player, err := r.library.Open(r.t.Context(), r.task)
 	must(r.t, err)

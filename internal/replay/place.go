@@ -49,6 +49,15 @@ func pathOf(address string) string {
 	return fmt.Sprintf("%.200s", fold(withoutTokens(path)))
 }
 
+// extends reports whether a path has every part of another, and more, as /people/7/edit has of /people/7.
+func extends(path, base string) bool {
+	parts := func(path string) []string {
+		return strings.FieldsFunc(path, func(r rune) bool { return strings.ContainsRune("/?&#", r) })
+	}
+	has, needs := parts(path), parts(base)
+	return len(needs) > 0 && len(has) > len(needs) && !slices.ContainsFunc(needs, func(part string) bool { return !slices.Contains(has, part) })
+}
+
 // mainHeading is the first heading of the highest level, in the page's main part if it has one.
 func (p *page) mainHeading() *element {
 	var best *element

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -150,7 +151,7 @@ func (p *Player) Next(ctx context.Context, scene agent.Scene) (agent.Action, boo
 		}
 		var action browser.Action
 		err := p.look(ctx, scene, step.Optional, func() (err error) {
-			action, err = p.action(step)
+			action, err = p.action(p.stillAbout(step, at.notes))
 			return err
 		})
 		switch {
@@ -228,6 +229,21 @@ func (p *Player) read(ctx context.Context, scene agent.Scene) error {
 	}
 	p.page = newPage(tree)
 	return nil
+}
+
+// stillAbout spares a step the proof that its page is about a value, if the step before had that proof
+// and stayed with its record. An editor's title often names a record in other words than its own page does.
+func (p *Player) stillAbout(step Step, notes []note) Step {
+	if len(notes) == 0 || notes[len(notes)-1].Replayed == 0 {
+		return step
+	}
+	last := notes[len(notes)-1]
+	before, path := p.memo.Recipe.Steps[last.Replayed-1], pathOf(p.page.url)
+	stayed := (before.Do == browser.Fill && last.Sight.Path == path) || (before.Target != nil && before.Target.Role == "link" && extends(path, last.Sight.Path))
+	if stayed && step.URL == "" && len(step.On.About) > 0 && slices.Equal(step.On.About, before.On.About) {
+		step.On.About, step.On.Path = nil, ""
+	}
+	return step
 }
 
 // action returns a step as an action on the present page, or the reason why it is not safe to take.

@@ -267,3 +267,18 @@ func TestARecipeHoldsNoSecretAndNoValue(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEditorUnderItsRecordsAddressNeedNotNameIt(t *testing.T) {
+	const list = `<h1>Staff</h1><a id=ann href=/people/1>Ann Lee</a> <a id=bob href=/people/2>Robert Ray</a>`
+	record := func(name string) string { return `<h1>` + name + `</h1><a id=edit href=edit>Edit</a>` }
+	editor := func(name string) string {
+		return `<h1>Editing ` + name + `</h1><form><label>Desk <input id=desk></label><button id=save>Save</button></form>`
+	}
+	library := newLibrary(t)
+	start(t, library, "Move Ann Lee to the desk 14").on(list).plan("click ann").on(record("Ann Lee")).at("people/1").plan("click edit").
+		on(editor("Ann Lee")).at("people/1/edit").plan("fill desk 14").plan("click save").plan("done Done")
+	for path, want := range map[string]string{"people/2/edit": "fill desk 15; click save", "people/3/edit": aside} {
+		start(t, library, "Move Robert Ray to the desk 15").on(list).expect("click bob").on(record("Robert Ray")).at("people/2").expect("click edit").
+			on(editor("Bob")).at(path).expect(want)
+	}
+}
