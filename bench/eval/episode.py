@@ -1,11 +1,13 @@
 """What the suites and the agents share."""
 
+import os
+import signal
 import socket
 import subprocess
 import time
 import urllib.request
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -37,7 +39,7 @@ def serving(command: list[str], url: str, log: Path, **options: Any) -> Iterator
     """Run a server for the length of a block, which starts once the URL answers."""
     with (
         log.open("a") as output,
-        subprocess.Popen(command, stdout=output, stderr=output, **options) as server,
+        subprocess.Popen(command, stdout=output, stderr=output, start_new_session=True, **options) as server,
     ):
         try:
             deadline = time.monotonic() + 120
@@ -47,7 +49,9 @@ def serving(command: list[str], url: str, log: Path, **options: Any) -> Iterator
                 time.sleep(0.2)
             yield
         finally:
-            server.terminate()
+            # The whole group, since a command may be a script that starts the server.
+            with suppress(ProcessLookupError):
+                os.killpg(server.pid, signal.SIGTERM)
 
 
 def answers(url: str) -> bool:
