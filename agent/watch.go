@@ -46,6 +46,10 @@ func (s *step) keepScreenshot(ctx context.Context) {
 	if png, err := s.showLive(ctx); err == nil && s.worker.Store.PutFile(ctx, s.task.ID, name, png) == nil {
 		s.screenshot = name
 	}
+	if s.task.Status == Running {
+		// The task's address must be that of its picture while the planner thinks. The next write meets any fault again.
+		_ = s.lease.save(ctx, s.task)
+	}
 }
 
 // showWaiting shows the page that a watched task leaves for a person.

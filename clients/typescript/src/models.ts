@@ -22,6 +22,7 @@ export interface TaskOptions<Data = unknown> {
   screenshots?: number;
   jitter?: number;
   wait_ms?: number;
+  watch?: boolean;
   max_steps?: number;
   max_seconds?: number;
   max_tokens?: number;

@@ -32,6 +32,7 @@ class TaskOptions(TypedDict, total=False):
     screenshots: int
     jitter: int
     wait_ms: int
+    watch: bool
     max_steps: int
     max_seconds: int
     max_tokens: int
