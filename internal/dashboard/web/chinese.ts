@@ -99,6 +99,7 @@ export const chinese = {
   'What the model saw': '模型看到的内容',
   'Not done': '未执行',
   'Outcome unknown': '结果未知',
+  'No page': '没有页面',
   'No action': '没有操作',
 
   'Click': '点击',
@@ -141,6 +142,7 @@ export const chinese = {
   'Answer the page’s dialogs with OK': '页面弹出对话框时选择“确定”',
 
   'Approvals and questions. A task waits for a day.': '等你审批或回答的任务，最多等待一天。',
+  'See the page': '查看页面',
   'Nothing needs you': '没有待办事项',
   'A task comes here when it needs an approval, an answer or a hand in the browser.': '任务需要你审批、回答或操作浏览器时，会出现在这里。',
   'Approve this action?': '批准这项操作吗？',

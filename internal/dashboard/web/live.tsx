@@ -36,7 +36,7 @@ function Watched({ task, changed }: Props) {
   );
   return (
     <Frame bar={bar}>
-      {picture ? <img src={picture} alt={t('The task’s page')} /> : <p class="blank">{t(task.steps ? 'This task takes no screenshots. Take over to see its page.' : 'Opening the page…')}</p>}
+      {picture ? <img src={picture} alt={t('The task’s page')} /> : <p class="blank">{t(task.url && task.steps ? 'This task takes no screenshots. Take over to see its page.' : 'Opening the page…')}</p>}
     </Frame>
   );
 }

@@ -31,6 +31,8 @@ export function OptionFields({ from = { watch: true } }: { from?: Options }) {
                 {from.profile && <option value="">{t('None')}</option>}
               </select>
             </Field>
+          </div>
+          <div class="pair">
             <Field label={t('Step limit')}><input name="max_steps" type="number" min={1} placeholder="40" defaultValue={from.max_steps} /></Field>
             <Field label={t('Cost limit in dollars')}><input name="max_dollars" type="number" min={0} step="any" placeholder={t('None')} defaultValue={from.max_dollars} /></Field>
           </div>

@@ -114,9 +114,11 @@ export function Remote({ picture, url, send, children }: { picture?: string; url
             <input name="typed" required autocomplete="off" autocapitalize="off" aria-label={t('Text for the page')} placeholder={t('Text for the page')} />
           </Form>
         </div>
-        {['Enter', 'Tab', 'Backspace', 'Escape'].map((key) => <button key={key} onClick={() => act({ do: 'press', key })}>{key}</button>)}
-        <button aria-label={t('Scroll up')} onClick={() => act({ do: 'scroll', direction: 'up' })}><Icon name="up" /></button>
-        <button aria-label={t('Scroll down')} onClick={() => act({ do: 'scroll', direction: 'down' })}><Icon name="down" /></button>
+        <div class="row keys">
+          {['Enter', 'Tab', 'Backspace', 'Escape'].map((key) => <button key={key} onClick={() => act({ do: 'press', key })}>{key}</button>)}
+          <button aria-label={t('Scroll up')} onClick={() => act({ do: 'scroll', direction: 'up' })}><Icon name="up" /></button>
+          <button aria-label={t('Scroll down')} onClick={() => act({ do: 'scroll', direction: 'down' })}><Icon name="down" /></button>
+        </div>
       </div>
       <Check label={t('Answer the page’s dialogs with OK')} onChange={(event) => setAccepts(event.currentTarget.checked)} />
     </div>

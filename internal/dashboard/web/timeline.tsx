@@ -61,7 +61,7 @@ export function Timeline({ task, steps }: { task: Task; steps: Step[] }) {
           <li key={step.step} class="card">
             <div class="step">
               <div class="grow">
-                <h3><span class="count">{step.step}</span> <span class="cut">{step.title || step.url}</span></h3>
+                <h3><span class="count">{step.step}</span> <span class="cut">{step.title || step.url || t('No page')}</span></h3>
                 {why && <p class="why">{why}</p>}
                 {step.records?.map((record, i) => (
                   <p key={i}>

@@ -71,7 +71,7 @@ export function List<T>({ of, empty, children }: { of: ReturnType<typeof useList
   );
 }
 
-export const statusNames: Record<Status, Text> = { queued: 'Queued', running: 'Running', waiting: 'Needs you', done: 'Done', failed: 'Failed', stopped: 'Stopped' };
+const statusNames: Record<Status, Text> = { queued: 'Queued', running: 'Running', waiting: 'Needs you', done: 'Done', failed: 'Failed', stopped: 'Stopped' };
 
 export const Badge = ({ status }: { status: Status }) => <span class={`badge ${status}`}>{t(statusNames[status])}</span>;
 
@@ -102,7 +102,7 @@ export function Delete({ name, address, after }: { name: string; address: string
 
 export const text = (form: FormData, name: string) => String(form.get(name) ?? '').trim();
 
-/** The text of a file that a form was given, as JSON. */
+/** Reads the JSON file that a form was given. */
 export async function uploaded(form: FormData): Promise<unknown> {
   const file = form.get('file') as File;
   try {

@@ -74,6 +74,7 @@ export function Inbox({ inbox }: { inbox: Loaded<Task[]> }) {
             <div class="row">
               <a class="grow title" href={path`#/tasks/${task.id}`}>{task.goal}</a>
               <span class="muted">{when(task.created)}</span>
+              <a class="button" href={path`#/tasks/${task.id}`}>{t('See the page')}</a>
             </div>
             <Waiting task={task} wait={task.wait} changed={inbox.reload} />
           </article>
