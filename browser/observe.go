@@ -22,11 +22,13 @@ type ViewOptions struct {
 	Full bool
 	// Budget bounds any other view, in tokens. Zero means [compressor.DefaultBudget].
 	Budget int
+	// ExcerptAlone leaves the viewport out of the view that follows a Find or a Read.
+	ExcerptAlone bool
 }
 
 // Observe returns the current tab as a planner reads it.
 func (s *Session) Observe(ctx context.Context, options ViewOptions) (compressor.View, error) {
-	render := compressor.Options{Full: options.Full, Budget: options.Budget}
+	render := compressor.Options{Full: options.Full, Budget: options.Budget, ExcerptAlone: options.ExcerptAlone}
 	var walk walkOptions
 	if !options.Full {
 		if render.Excerpt = s.excerpt; s.excerpt == nil {

@@ -28,6 +28,8 @@ type Options struct {
 	Notes []string
 	// Excerpt, if set, is shown before the viewport. It needs a page that was walked whole.
 	Excerpt *Excerpt
+	// ExcerptAlone leaves the viewport out of a view that has an Excerpt.
+	ExcerptAlone bool
 }
 
 func (o Options) budget() int { return max(cmp.Or(o.Budget, DefaultBudget), MinBudget) }
@@ -45,7 +47,7 @@ func Render(page *Page, options Options) View {
 	if options.Excerpt != nil {
 		excerpt, _ := options.Excerpt.lines(page, options.budget())
 		head, room = append(head, excerpt...), room-size(excerpt)
-		if room < MinBudget {
+		if room < MinBudget || options.ExcerptAlone {
 			return partial(join(page, head))
 		}
 		head, room = append(head, line{text: "On screen now:"}), room-6

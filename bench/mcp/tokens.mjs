@@ -16,7 +16,7 @@ const target = 0.25;
 const encoding = getEncoding('o200k_base');
 
 /** @typedef {[label: string, role: 'textbox' | 'combobox' | 'checkbox', value: string]} Field */
-/** @typedef {{ open?: string, fill?: Field[], click?: string, find?: string, see?: string }} Step A step fails unless the server then shows what it must see. */
+/** @typedef {{ open?: string, fill?: Field[], click?: string, find?: string, see: string }} Step A step fails unless the server then shows what it must see. */
 /** @typedef {(tool: string, args: Record<string, unknown>) => Promise<string>} Call */
 /** @typedef {(call: Call, step: Step, page: string) => Promise<string>} Driver Takes a step from what it last read, and returns what it reads then. */
 
@@ -42,7 +42,7 @@ const flows = {
     },
   ],
   'Page through a table': [{ open: '/orders', see: 'No. 1012' }, { click: 'Next page', see: 'No. 1024' }, { click: 'Next page', see: 'No. 1036' }],
-  'Find a fact on a long page': [{ open: '/manual' }, { find: 'fuse', see: '13 amps' }],
+  'Find a fact on a long page': [{ open: '/manual', find: 'fuse', see: '13 amps' }],
 };
 
 /** @type {(pattern: string, page: string) => string} */
@@ -54,23 +54,23 @@ function refIn(pattern, page) {
 
 /** @type {Driver} */
 function legwork(call, { open, fill = [], click, find }, page) {
-  if (open) return call('browse', { url: open });
+  if (open) return call('browse', { url: open, find });
   /** @param {string} name */
   const ref = (name) => Number(refIn(`\\[(\\d+) (?:\\w+: )?${name}\\b`, page));
   const verbs = { textbox: 'fill', combobox: 'select', checkbox: 'check' };
   const actions = fill.map(([label, role, text]) => ({ do: verbs[role], ref: ref(label), text }));
-  return call('act', { actions: [...actions, click ? { do: 'click', ref: ref(click) } : { do: 'find', text: find }] });
+  return call('act', { actions: [...actions, { do: 'click', ref: ref(click ?? '') }] });
 }
 
 /** @type {Driver} */
 async function playwright(call, { open, fill, click, find, see }, page) {
-  if (find) return call('browser_find', { text: find });
   /** @param {string} name */
   const ref = (name) => refIn(`(?:textbox|combobox|checkbox|button|link) "${name}".*?\\[ref=(\\w+)\\]`, page);
   if (fill) await call('browser_fill_form', { fields: fill.map(([name, type, value]) => ({ name, type, value, target: ref(name) })) });
   const reply = await (click ? call('browser_click', { target: ref(click) }) : call('browser_navigate', { url: open }));
+  if (find) return call('browser_find', { text: find });
   // Its actions save the snapshot to a file, so the page is asked for only where the flow has to read it.
-  return !see || reply.includes(see) ? reply : call('browser_snapshot', {});
+  return reply.includes(see) ? reply : call('browser_snapshot', {});
 }
 
 /** @type {(driver: Driver, transport: StdioClientTransport, site: string) => Promise<{ tools: number, replies: number[] }>} */
@@ -92,7 +92,7 @@ async function measure(driver, transport, site) {
       };
       for (const step of steps) {
         page = await driver(call, { ...step, open: step.open && site + step.open }, page);
-        if (step.see && !page.includes(step.see)) throw new Error(`${driver.name} does not show "${step.see}":\n${page}`);
+        if (!page.includes(step.see)) throw new Error(`${driver.name} does not show "${step.see}":\n${page}`);
       }
       replies.push(tokens);
     }
@@ -119,7 +119,9 @@ const site = `http://127.0.0.1:${/** @type {import('node:net').AddressInfo} */ (
 const chromium = spawn(program, [
   '--headless', '--remote-debugging-port=0', `--user-data-dir=${join(folder, 'profile')}`, '--window-size=1280,800', '--disable-background-networking',
   '--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
-], { stdio: ['ignore', 'ignore', 'pipe'] });
+], { stdio: ['ignore', 'ignore', 'pipe'], detached: true });
+const quit = () => process.kill(-Number(chromium.pid)); // Its whole group, as the program may be a script that starts the browser.
+process.once('SIGINT', () => quit() && process.exit(130));
 try {
   const endpoint = await endpointIn(chromium.stderr);
   chromium.stderr.resume();
@@ -140,12 +142,11 @@ try {
   console.log('| Tokens | Legwork | Playwright MCP | Share |\n|---|---|---|---|');
   row('Tool definitions', ours.tools, theirs.tools);
   names.forEach((name, i) => row(name, ours.replies[i], theirs.replies[i]));
-  row('All five in one session', ours.tools + sum(ours.replies), theirs.tools + sum(theirs.replies));
-  const share = row('Each in a session of its own', names.length * ours.tools + sum(ours.replies), names.length * theirs.tools + sum(theirs.replies));
+  const share = row('Total', ours.tools + sum(ours.replies), theirs.tools + sum(theirs.replies));
   process.exitCode = share <= target ? 0 : 1;
 } finally {
   shop.close();
-  chromium.kill();
-  await once(chromium, 'exit');
+  quit();
+  await once(chromium, 'close');
   rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
 }

@@ -225,11 +225,12 @@ func (t *talk) leave(ctx context.Context, err error) error {
 	if (interrupted && t.now.Status != chat.Waiting) || (t.server == "" && t.now.Status == chat.Ready) {
 		err = errors.Join(err, t.call(ctx, http.MethodPost, "/stop", nil, nil), t.refresh(ctx))
 	}
-	if t.now.MessageCount == 0 {
+	switch {
+	case t.now.MessageCount == 0:
 		_ = t.call(ctx, http.MethodDelete, "", nil, nil) // An empty one does no harm.
-	} else if t.server == "" {
+	case t.server == "":
 		fmt.Fprintf(t.stderr, "\nTo go on: %s\n", t.command("chat --id "+t.id))
-	} else {
+	default:
 		fmt.Fprintf(t.stderr, "\nTo go on: legwork chat --server %s --id %s\n", t.server, t.id)
 	}
 	switch {

@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -14,7 +15,8 @@ import (
 const maxActions = 20
 
 type visit struct {
-	URL string `json:"url,omitempty"`
+	URL  string `json:"url,omitempty"`
+	Find string `json:"find,omitempty" jsonschema:"Show only the places that hold this text"`
 }
 
 type batch struct {
@@ -32,10 +34,8 @@ func (s *Server) addBrowserTools() {
 	addTool(s, sdk.Tool{
 		Name: "browse", Description: "Open a page, or with no url see the present one. [12 Name] is a link and [13 button: Name] another control; the number is its ref.",
 	}, func(ctx context.Context, _ *sdk.CallToolRequest, in visit) (*sdk.CallToolResult, error) {
-		if in.URL == "" {
-			return s.act(ctx, nil)
-		}
-		return s.act(ctx, []action{{Do: browser.Goto, Text: in.URL}})
+		actions := []action{{Do: browser.Goto, Text: in.URL}, {Do: browser.Find, Text: in.Find}}
+		return s.act(ctx, slices.DeleteFunc(actions, func(a action) bool { return a.Text == "" }))
 	})
 	addTool(s, sdk.Tool{
 		Name: "act", Description: "Do actions in order until one fails or the page changes, and see the page. do is, with a ref: " +
@@ -71,7 +71,8 @@ func (s *Server) inTurn(ctx context.Context, use func(*browser.Session) error) e
 func (s *Server) act(ctx context.Context, actions []action) (result *sdk.CallToolResult, err error) {
 	err = s.inTurn(ctx, func(session *browser.Session) error {
 		notes, failed := perform(ctx, session, actions)
-		view, err := session.Observe(ctx, browser.ViewOptions{})
+		// Unlike a planner, the client remembers the screen, so what it finds or reads comes without it.
+		view, err := session.Observe(ctx, browser.ViewOptions{ExcerptAlone: len(actions) > 0 && !failed})
 		if err != nil {
 			return fmt.Errorf("%w. The actions before that may have taken effect", err)
 		}
@@ -87,14 +88,12 @@ func perform(ctx context.Context, session *browser.Session, actions []action) (n
 		if notes = append(notes, result.Detail); err != nil {
 			notes = append(notes, fmt.Sprintf("Action %d failed: %v", i+1, err))
 		}
-		if err != nil || result.Moved {
-			if i+1 < len(actions) {
-				notes = append(notes, fmt.Sprintf("The actions after number %d were not run.", i+1))
-			}
-			return notes, err != nil
+		// A search is as good on the new page as on the old.
+		if failed = err != nil; i+1 < len(actions) && (failed || (result.Moved && actions[i+1].Do != browser.Find)) {
+			return append(notes, fmt.Sprintf("The actions after number %d were not run.", i+1)), failed
 		}
 	}
-	return notes, false
+	return notes, failed
 }
 
 // inFull puts the text in the field that the verb reads.

@@ -38,7 +38,7 @@ func (e Event) Line() string {
 	var actions []string
 	for _, record := range e.Records {
 		if actions = append(actions, record.String()); record.Outcome != agent.OK {
-			actions[len(actions)-1] += " (" + string(record.Outcome) + ")"
+			actions[len(actions)-1] += " (" + cmp.Or(record.Detail, string(record.Outcome)) + ")"
 		}
 	}
 	if actions == nil {

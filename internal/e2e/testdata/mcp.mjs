@@ -23,6 +23,8 @@ const idIn = (text) => /Task (\S+)/.exec(text)[1];
 const refIn = (view, name) => Number(new RegExp(`\\[(\\d+) \\w+: ${name}`).exec(view)[1]);
 
 async function browse({ call }) {
+  const found = await call('browse', { url: SITE, find: 'kettle' });
+  assert.ok(found.includes('30 euros') && !found.includes('On screen now'), found);
   const view = await call('browse', { url: SITE.replace('http://', '') });
   const [name, order] = [refIn(view, 'Name'), refIn(view, 'Order')];
   assert.match(await call('act', { actions: [{ do: 'click', ref: order }] }), /Sure\?/);

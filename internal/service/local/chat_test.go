@@ -194,6 +194,15 @@ func TestMessagesSentAtOnceMakeOneTurn(t *testing.T) {
 	f.send(http.StatusForbidden, "GET", c.path, "", "Origin", "https://other.example")
 }
 
+func TestATakeOverDoesNotHoldUpAConversationsAnswer(t *testing.T) {
+	var calls atomic.Int32
+	c := newFixture(t, func(agent.Situation) (string, error) { return fmt.Sprintf(`{"say": "Call %d"}`, calls.Add(1)), nil }).converse("").say("Hi")
+	_, err := c.Service.Worker.TakeOver(t.Context(), c.get().TaskID)
+	must(t, err)
+	c.work()
+	c.hears("user text: Hi", "assistant text: Call 1")
+}
+
 func TestALongConversationKeepsItsPromptAndItsRecordBounded(t *testing.T) {
 	c := newFixture(t, func(s agent.Situation) (string, error) {
 		if size := len(fmt.Sprint(s.Chat.Earlier)); size > 6100 {
