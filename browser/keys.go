@@ -48,6 +48,7 @@ var namedKeys = sync.OnceValue(func() map[string]*kb.Key {
 		}
 	}
 	delete(named, "")
+	named["cancel"] = &kb.Key{Code: "Abort", Key: "Cancel", Windows: 3}
 	// The keypad's key codes run in this order.
 	for i, name := range strings.Fields("0 1 2 3 4 5 6 7 8 9 Multiply Add Separator Subtract Decimal Divide") {
 		text := "0123456789*+,-./"[i : i+1]

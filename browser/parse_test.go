@@ -59,6 +59,22 @@ func FuzzAddress(f *testing.F) {
 	})
 }
 
+func TestEachOfCerebellumsKeyNamesIsAKeyByEitherProtocol(t *testing.T) {
+	for name := range strings.FieldsSeq(`return enter tab space escape backspace back_space delete insert home end pageup page_up pagedown page_down
+		left right up down arrowleft arrow_left f1 f12 kp_0 kp_9 add subtract multiply divide decimal separator semicolon equals
+		clear pause help cancel ctrl+a alt+a shift+a super+a command+a meta+a`) {
+		keys, err := parseChord(name)
+		if err != nil {
+			t.Error(err)
+		}
+		for _, key := range keys {
+			if _, err := keyValue(key); err != nil {
+				t.Errorf("%s: %v", name, err)
+			}
+		}
+	}
+}
+
 func FuzzChord(f *testing.F) {
 	for _, seed := range []string{"Enter", "ctrl+shift+A", "+", "Shift++", " ", "é", "a+b", "++"} {
 		f.Add(seed)
