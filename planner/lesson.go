@@ -86,7 +86,7 @@ func (v vision) write(turn agent.Turn) (string, error) {
 	pointer := picture.Pointer
 	for _, action := range turn.Plan.Actions {
 		gesture := gestureOf(action)
-		if action.Ref != "" || action.Dialog != "" || gesture.Steadied(pointer, v.jitter).Action != gesture.Action {
+		if action.Ref != "" || action.Dialog != "" {
 			return "", fmt.Errorf("no gesture does the same as this %s", action.Do)
 		}
 		if start := inPicture(action.At, picture); action.Do == browser.Drag && !slices.Equal(start, inPicture(pointer, picture)) {
@@ -98,7 +98,12 @@ func (v vision) write(turn agent.Turn) (string, error) {
 		gesture.Coordinate = inPicture(gesture.Coordinate, picture)
 		batch = append(batch, gesture)
 	}
-	return string(plainJSON(replyOf(turn.Plan, batch))), nil
+	reply := string(plainJSON(replyOf(turn.Plan, batch)))
+	read, err := v.read(reply, picture)
+	if err == nil && latest(batch, 1)[0].Action == "mouse_move" && latest(read.Actions, 1)[0].Do == browser.Click {
+		err = errors.New("so short a move would count as a click")
+	}
+	return reply, err
 }
 
 // gestureOf undoes [Gesture.At]. The gesture has no Action if there is none for the verb.

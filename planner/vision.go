@@ -46,11 +46,11 @@ func (v vision) Plan(ctx context.Context, situation agent.Situation) (agent.Plan
 
 func (v vision) read(reply string, picture *browser.Picture) (agent.Plan, error) {
 	pointer := picture.Pointer
-	return readReply(reply, func(gesture Gesture) (action agent.Action, err error) {
+	plan, err := readReply(reply, func(gesture Gesture) (action agent.Action, err error) {
 		if gesture.Coordinate, err = onScreen(gesture.Coordinate, picture); err != nil {
 			return action, err
 		}
-		switch action, err = gesture.Steadied(pointer, v.jitter).At(pointer); {
+		switch action, err = gesture.Steadied(nil, 0).At(pointer); {
 		case action.End != nil:
 			pointer = action.End
 		case action.At != nil && action.Do != browser.Scroll:
@@ -58,6 +58,16 @@ func (v vision) read(reply string, picture *browser.Picture) (agent.Plan, error)
 		}
 		return action, err
 	})
+	// Only a batch of moves alone is nudging. Beside a click, a move that counted as one would click twice.
+	if err != nil || slices.ContainsFunc(plan.Actions, func(action agent.Action) bool { return action.Do != browser.Hover }) {
+		return plan, err
+	}
+	last, from := len(plan.Actions)-1, picture.Pointer
+	if last > 0 {
+		from = plan.Actions[last-1].At
+	}
+	plan.Actions[last], err = gestureOf(plan.Actions[last]).Steadied(from, v.jitter).At(from)
+	return plan, err
 }
 
 func visionSchema() map[string]any {

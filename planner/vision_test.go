@@ -45,6 +45,23 @@ func TestGesturesBecomeActions(t *testing.T) {
 	}
 }
 
+func TestAMoveBesideAClickIsNoSecondClick(t *testing.T) {
+	const move, click = `{"action":"mouse_move","coordinate":[66,66]}`, `{"action":"left_click","coordinate":[66,66]}`
+	for batch, want := range map[string]string{
+		click + "," + move: "click hover ", move + "," + click: "hover click ", move + "," + move + "," + move: "hover hover click ",
+		move + `,{"action":"left_click_drag","coordinate":[9,9]}`: "hover drag ",
+	} {
+		plan, err := vision{jitter: DefaultJitter}.read(`{"actions":[`+batch+`]}`, wide)
+		got := ""
+		for _, action := range plan.Actions {
+			got += string(action.Do) + " "
+		}
+		if err != nil || got != want {
+			t.Errorf("%s gave %s(%v)", batch, got, err)
+		}
+	}
+}
+
 func TestAPixelComesBackAsItself(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		width := rapid.Float64Range(100, 8000).Draw(t, "width")
