@@ -18,7 +18,13 @@ func exportCommand(a *app) *cobra.Command {
 	var options export.Options
 	var outcomes []string
 	cmd := &cobra.Command{
-		Use: "export [flags] FOLDER [ID...]", Short: "Write finished tasks to a new folder as training data", Args: cobra.MinimumNArgs(1),
+		Use: "export [flags] FOLDER [ID...]", Short: "Write finished tasks to a new folder as training data",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("name a new folder to write to, as in legwork export data")
+			}
+			return nil
+		},
 		Example: "  legwork export data\n  legwork export data --format cerebellum-trajectory --outcome done,failed",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.Folder, options.IDs, options.Format = args[0], args[1:], strings.ToLower(options.Format)

@@ -81,7 +81,7 @@ func conversation(request planner.Request, reply string) []message {
 		for _, image := range request.Images {
 			parts = append(parts, imagePart("image/png", image))
 		}
-		question.Content = append(parts, textPart(request.Prompt))
+		question.Content = slices.Concat(parts, []object{textPart(request.Prompt)})
 	}
 	return append(messages, question, message{Role: "assistant", Content: reply})
 }
