@@ -90,7 +90,8 @@ class Approval(Answer):
 
 
 class Wait(Answer):
-    kind: Literal["approval", "doubt", "question", "captcha", "pause", "takeover"]
+    # Open, so that a later server may add a kind: approval, doubt, question, captcha, pause or takeover.
+    kind: str
     decisions: list[str] = []
     approval: Approval | None = None
 
