@@ -124,7 +124,14 @@ func (s *Session) enter(ctx context.Context, l *link, frameID string) (*frame, e
 	var world struct {
 		ID int `json:"executionContextId"`
 	}
-	err := l.requestWorld(frameID).wait(ctx, &world)
+	s.mu.Lock()
+	requested := l.tab.pulse
+	l.tab.pulse = nil
+	s.mu.Unlock()
+	if requested == nil || requested.session != l.id || frameID != l.tab.target || requested.wait(ctx, nil) != nil {
+		requested = l.requestWorld(frameID)
+	}
+	err := requested.wait(ctx, &world)
 	if rejected(err) || errors.Is(err, errDetached) {
 		return nil, fmt.Errorf("%w (%s)", errReplaced, err.Error())
 	} else if err != nil {

@@ -42,6 +42,8 @@ type tab struct {
 
 	// frames holds the documents in which the walker is installed, by frame id.
 	frames map[string]*frame
+	// pulse is a request for the top document's world that no one has used yet. It saves a round trip.
+	pulse *reply
 	// owners says which frame gave each ref. It stays empty on a page without frames.
 	owners map[int]*frame
 }

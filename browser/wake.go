@@ -25,6 +25,9 @@ func (s devTools) wake(ctx context.Context) error {
 		return err
 	}
 	pulse := t.link.requestWorld(t.target)
+	s.mu.Lock()
+	t.pulse = pulse
+	s.mu.Unlock()
 	remedies := []struct {
 		after time.Duration
 		apply func()
