@@ -56,9 +56,10 @@ lint: setup vet
 	@$(TEST_ENV) $(VENV)/cfn-lint template.yaml infra/cloudrun/aws.yaml
 
 # Go's test cache cannot see the binaries that tests build and run, hence -count=1.
+# The slow packages start first, and three run at once, since each spends some time waiting.
 go-test: setup vet
 	@echo go test ./...
-	@$(TEST_ENV) go test -count=1 -vet=off -timeout 20m ./...
+	@$(TEST_ENV) go test -count=1 -vet=off -timeout 20m -p 3 ./internal/e2e ./functions ./browser ./...
 
 # `sam build` calls these, and sets ARTIFACTS_DIR.
 build-ApiFunction: FUNCTION = api
