@@ -83,7 +83,7 @@ func (w *Worker) Decide(ctx context.Context, id string, decision Decision) (*Tas
 	task, err := w.change(ctx, id, func(task *Task) bool {
 		open := task.State.Wait
 		// If a first write landed unseen, a second must not answer a newer question.
-		if open == nil || !slices.Contains(decisions[open.Kind], decision) || (asked != nil && !open.Since.Equal(asked.Since)) {
+		if open == nil || !slices.Contains(decisions[open.Kind], decision) || (asked != nil && !open.Deadline.Equal(asked.Deadline)) {
 			return false
 		}
 		if !task.expireWait() {
