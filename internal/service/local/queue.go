@@ -26,8 +26,6 @@ type queue struct {
 	jobs  map[string]*job
 	// begun goes before fresh, so that tasks which hold a browser context, and their children, finish first.
 	begun, fresh []*job
-	// working counts the jobs that have a worker.
-	working int
 }
 
 type job struct {
@@ -104,7 +102,6 @@ func (q *queue) take(ctx context.Context) *job {
 			if len(*line) > 0 {
 				j := (*line)[0]
 				*line, j.nudged = (*line)[1:], false
-				q.working++
 				return j
 			}
 		}
@@ -115,7 +112,7 @@ func (q *queue) take(ctx context.Context) *job {
 func (q *queue) putBack(j *job, last service.Turn) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	switch q.working--; {
+	switch {
 	case j.nudged:
 		q.begun = append(q.begun, j)
 	case last.Next == service.End:
@@ -132,7 +129,12 @@ func (q *queue) putBack(j *job, last service.Turn) {
 func (q *queue) idle() bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.working+len(q.begun)+len(q.fresh) == 0
+	for _, j := range q.jobs {
+		if j.paused == nil {
+			return false
+		}
+	}
+	return true
 }
 
 // work takes a task's turns until it ends or has to wait. It keeps its worker while the
