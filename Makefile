@@ -23,6 +23,9 @@ setup vet lint go-test: export GOFLAGS = -buildvcs=false '-gcflags=all=-l -dwarf
 setup vet lint: export GOGC = 400
 setup vet lint: export GOMEMLIMIT = 4GiB
 
+# The linter's cache holds paths, so one that two checkouts share reports on the wrong files.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/.tools/lint-cache
+
 .PHONY: build run test setup vet lint go-test $(FUNCTIONS)
 
 build:
