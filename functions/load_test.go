@@ -34,7 +34,7 @@ func (d *deployment) burst(t *testing.T) {
 	}
 }
 
-// logUsage prints what one task has used, in the units that AWS bills. It is the basis of docs/costs.md.
+// logUsage prints what one task has used, in the units that AWS bills. It is the basis of docs/benchmarks.md.
 func (d *deployment) logUsage(t *testing.T, id string) {
 	used := map[string]int{}
 	for _, call := range d.cloud.Calls() {
