@@ -39,7 +39,8 @@ once() {
 
 apt_install() {
 	have apt-get || die "install $* with your system's package manager, then run this again"
-	local run=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+	# A machine that has just started is often installing its own updates.
+	local run=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
 	[[ $EUID == 0 ]] || run=(sudo "${run[@]}")
 	say "installing $* with apt"
 	"${run[@]}" update
