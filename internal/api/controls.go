@@ -28,13 +28,13 @@ type resumeInput struct {
 	Body *resumption
 }
 
-type message struct {
+type taskMessage struct {
 	Text string `json:"text" example:"Choose the blue one"`
 }
 
 type messageInput struct {
 	TaskPath
-	Body message
+	Body taskMessage
 }
 
 func (r routes) controls() {

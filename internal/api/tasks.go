@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -35,13 +34,9 @@ type createOutput struct {
 }
 
 func (r routes) tasks() {
-	create := operation("create-task", http.MethodPost, "/tasks", "Start a task")
-	create.DefaultStatus = http.StatusCreated
-	handle(r, create, r.createTask)
-	r.api.OpenAPI().Paths["/v1/tasks"].Post.Responses["200"] = &huma.Response{
-		Description: "The task that an earlier request with this key or id started",
-		Content:     map[string]*huma.MediaType{"application/json": {Schema: r.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[agent.Summary](), true, "")}},
-	}
+	start(r, operation("create-task", http.MethodPost, "/tasks", "Start a task"), func(ctx context.Context, in *createInput) (*agent.Task, bool, error) {
+		return r.Submit(ctx, in.Body, in.Key)
+	})
 	handle(r, operation("list-tasks", http.MethodGet, "/tasks", "List tasks, newest first"), r.listTasks)
 	handle(r, operation("get-task", http.MethodGet, "/tasks/{id}", "Get a task"), func(ctx context.Context, in *TaskPath) (*body[agent.Summary], error) {
 		task, err := r.Get(ctx, in.ID)
@@ -53,16 +48,22 @@ func (r routes) tasks() {
 	})
 }
 
-func (r routes) createTask(ctx context.Context, in *createInput) (*createOutput, error) {
-	task, fresh, err := r.Submit(ctx, in.Body, in.Key)
-	if task == nil {
-		return nil, err
-	}
-	out := &createOutput{Status: http.StatusOK, Location: "/v1/tasks/" + task.ID, Body: withDelay(task, err)}
-	if fresh {
-		out.Status = http.StatusCreated
-	}
-	return out, nil
+// start registers an operation that starts a task, unless it repeats an earlier request.
+func start[I any](r routes, create huma.Operation, submit func(context.Context, *I) (task *agent.Task, fresh bool, err error)) {
+	create.DefaultStatus = http.StatusCreated
+	handle(r, create, func(ctx context.Context, in *I) (*createOutput, error) {
+		task, fresh, err := submit(ctx, in)
+		if task == nil {
+			return nil, err
+		}
+		out := &createOutput{Status: http.StatusOK, Location: "/v1/tasks/" + task.ID, Body: withDelay(task, err)}
+		if fresh {
+			out.Status = http.StatusCreated
+		}
+		return out, nil
+	})
+	responses := r.api.OpenAPI().Paths["/v1"+create.Path].Post.Responses
+	responses["200"] = &huma.Response{Description: "The task that an earlier request with this key or id started", Content: responses["201"].Content}
 }
 
 func (r routes) listTasks(ctx context.Context, in *pageInput) (*body[TaskPage], error) {

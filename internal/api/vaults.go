@@ -33,7 +33,7 @@ type profileInput struct {
 func (r routes) vaults() {
 	handle(r, operation("set-secret", http.MethodPut, "/secrets/{name}", "Store or replace a secret"),
 		func(ctx context.Context, in *secretInput) (*body[service.VaultEntry], error) {
-			entry, err := r.SetSecret(ctx, in.Name, in.Body.Site, in.Body.Value)
+			entry, err := r.Vaults().SetSecret(ctx, in.Name, in.Body.Site, in.Body.Value)
 			return &body[service.VaultEntry]{entry}, err
 		})
 	handle(r, operation("set-profile", http.MethodPut, "/profiles/{name}", "Store or replace a login"),
@@ -42,11 +42,11 @@ func (r routes) vaults() {
 			if err != nil {
 				return nil, err
 			}
-			entry, err := r.SetProfile(ctx, in.Name, state)
+			entry, err := r.Vaults().SetProfile(ctx, in.Name, state)
 			return &body[service.VaultEntry]{entry}, err
 		})
-	r.vault("secret", r.Secrets())
-	r.vault("profile", r.Profiles())
+	r.vault("secret", r.Vaults().Secrets())
+	r.vault("profile", r.Vaults().Profiles())
 }
 
 func (r routes) vault(kind string, vault service.Vault) {

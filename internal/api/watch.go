@@ -34,16 +34,18 @@ type pngOutput struct {
 	Body   []byte
 }
 
+type gestureBatch struct {
+	Gestures []agent.Gesture `json:"gestures" maxItems:"50" doc:"Points are pixels of the task's screen. None at all renews the screen."`
+}
+
 type gesturesInput struct {
 	TaskPath
-	Body struct {
-		Gestures []agent.Gesture `json:"gestures" maxItems:"50" doc:"Points are pixels of the task's screen. None at all renews the screen."`
-	}
+	Body gestureBatch
 }
 
 // watching is for people who follow a task, and step in.
 func (r routes) watching() {
-	handle(r, operation("list-waiting", http.MethodGet, "/inbox", "List the tasks that wait for a person"),
+	handle(r, operation("list-waiting-tasks", http.MethodGet, "/inbox", "List the tasks that wait for a person"),
 		func(ctx context.Context, in *pageInput) (*body[TaskPage], error) {
 			found, next, err := r.Inbox(ctx, in.Cursor, in.Limit)
 			return &body[TaskPage]{TaskPage{found, Page{next}}}, err
@@ -60,9 +62,10 @@ func (r routes) watching() {
 	control(r, "takeover", "Take over a task's browser, until a resume", func(ctx context.Context, in *TaskPath) (*agent.Task, error) {
 		return r.TakeOver(ctx, in.ID)
 	})
-	control(r, "gestures", "Use the mouse and keyboard in a task that is taken over", func(ctx context.Context, in *gesturesInput) (*agent.Task, error) {
-		return r.Gesture(ctx, in.ID, in.Body.Gestures)
-	})
+	handle(r, operation("send-gestures", http.MethodPost, "/tasks/{id}/gestures", "Use the mouse and keyboard in a task that is taken over"),
+		func(ctx context.Context, in *gesturesInput) (*body[agent.Summary], error) {
+			return summarize(r.Gesture(ctx, in.ID, in.Body.Gestures))
+		})
 }
 
 func pngOperation(id, path, summary string) huma.Operation {

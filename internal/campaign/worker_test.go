@@ -21,7 +21,6 @@ import (
 
 	"github.com/legwork/legwork/agent"
 	"github.com/legwork/legwork/browser"
-	recordstore "github.com/legwork/legwork/internal/records/sqlite"
 	"github.com/legwork/legwork/internal/service"
 	"github.com/legwork/legwork/internal/store/dynamo"
 	"github.com/legwork/legwork/internal/store/sqlite"
@@ -75,8 +74,7 @@ func (at location) open(ctx context.Context) (*service.Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	records, err := recordstore.Open(ctx, at.Home)
-	return &service.Service{Engine: idle{}, Records: records, Worker: &agent.Worker{Store: tasks, Sealer: unsealed{}, Lease: lease}}, err
+	return &service.Service{Engine: idle{}, Records: tasks.Records(), Worker: &agent.Worker{Store: tasks, Sealer: unsealed{}, Lease: lease}}, nil
 }
 
 // work takes one turn with the real service, and suffers the job's fault on the way.

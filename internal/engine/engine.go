@@ -3,14 +3,11 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
-	"strconv"
-	"time"
+	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awsconfig "github.com/aws/aws-sdk-go-v2/config"
@@ -21,9 +18,8 @@ import (
 	"github.com/legwork/legwork/internal/config"
 	"github.com/legwork/legwork/internal/model"
 	"github.com/legwork/legwork/internal/provider"
-	"github.com/legwork/legwork/internal/records"
-	recordstore "github.com/legwork/legwork/internal/records/sqlite"
 	"github.com/legwork/legwork/internal/replay"
+	"github.com/legwork/legwork/internal/setting"
 	"github.com/legwork/legwork/internal/siterules"
 	"github.com/legwork/legwork/internal/skill"
 	"github.com/legwork/legwork/internal/store/sqlite"
@@ -43,8 +39,7 @@ type Options struct {
 type Engine struct {
 	worker   *agent.Worker
 	store    *sqlite.Store
-	records  *recordstore.Store
-	skills   *skill.Set
+	skills   func() (*skill.Set, error)
 	browsers *browsers
 	presence *presence
 }
@@ -55,9 +50,9 @@ func Open(ctx context.Context, settings *config.Config, options Options) (*Engin
 	if err != nil {
 		return nil, err
 	}
-	viewBudget, err := strconv.Atoi(cmp.Or(settings.Get("LEGWORK_VIEW_BUDGET"), "0"))
-	if err != nil || viewBudget < 0 {
-		return nil, fmt.Errorf("LEGWORK_VIEW_BUDGET is %q: set it to a number of tokens, such as 2000", settings.Get("LEGWORK_VIEW_BUDGET"))
+	viewBudget, err := setting.Number(settings.Get, "LEGWORK_VIEW_BUDGET", 0, 0)
+	if err != nil {
+		return nil, err
 	}
 	rules, err := siterules.Load(settings.Home)
 	if err != nil {
@@ -69,34 +64,27 @@ func Open(ctx context.Context, settings *config.Config, options Options) (*Engin
 		}
 		return rules // A file that is being edited must not fail a task.
 	}
-	skills, err := skill.Load(settings.Home)
-	if err != nil {
-		return nil, err
-	}
 	store, err := sqlite.Open(ctx, settings.Home)
 	if err != nil {
 		return nil, err
 	}
-	kept, err := recordstore.Open(ctx, settings.Home)
-	if err != nil {
-		return nil, errors.Join(err, store.Close())
-	}
 	presence, err := announce(filepath.Join(settings.Home, "workers"))
 	if err != nil {
-		return nil, errors.Join(unwritable(err), kept.Close(), store.Close())
+		return nil, errors.Join(unwritable(err), store.Close())
 	}
 	if options.Planner == nil {
 		options.Planner = func(task *agent.Task) (agent.Planner, error) { return model.NewPlanner(task.Options, settings.Get) }
 	}
-	e := &Engine{store: store, records: kept, skills: skills, browsers: browsers, presence: presence, worker: &agent.Worker{
+	e := &Engine{store: store, browsers: browsers, presence: presence, worker: &agent.Worker{
 		Store: store, Browsers: browsers, Sealer: keyFile(filepath.Join(settings.Home, "key")),
 		Planner: options.Planner, Progress: options.Progress, SearchURL: settings.Get("LEGWORK_SEARCH_URL"), StealthScript: stealth.JS,
-		Shortcut:  skills.Shortcuts(replay.NewLibrary(kept)),
 		SiteRules: currentRules, OwnAddresses: presence.addresses(), ViewBudget: viewBudget, Name: presence.name, Dead: presence.dead,
 	}}
+	e.skills = sync.OnceValues(func() (*skill.Set, error) { return skill.Load(settings.Home) })
+	e.worker.Shortcut = e.shortcut
 	if settings.Get("LEGWORK_BROWSER_PROVIDER") != "" {
 		e.worker.Browsers, err = provider.Open(provider.Config{
-			Setting: settings.Get, Tasks: store, Records: kept,
+			Setting: settings.Get, Tasks: store, Records: store.Records(),
 			AWS: func() (aws.Config, error) { return awsconfig.LoadDefaultConfig(ctx) },
 		})
 		if err != nil {
@@ -112,96 +100,7 @@ func unwritable(err error) error {
 
 // Close also quits the local browser, unless another process or an unfinished task needs it.
 func (e *Engine) Close() error {
-	return errors.Join(e.browsers.close(), e.presence.leave(), e.records.Close(), e.store.Close())
-}
-
-// Create stores a new task. Its arguments are those of [agent.NewTask] and [agent.Task.SetSecrets].
-func (e *Engine) Create(ctx context.Context, id, goal string, options agent.Options, secrets map[string]string) (*agent.Task, error) {
-	task, err := agent.NewTask(id, goal, options)
-	if err != nil {
-		return nil, err
-	}
-	if err := task.SetSecrets(ctx, e.worker.Sealer, secrets); err != nil {
-		return nil, err
-	}
-	if err := e.worker.Admit(task); err != nil {
-		return nil, err
-	}
-	if err := e.vault().LogIn(ctx, e.worker, task); err != nil {
-		return nil, err
-	}
-	if err := e.store.Create(ctx, task); err != nil {
-		if login := task.State.Checkpoint; login != "" {
-			err = errors.Join(err, e.store.DeleteFile(ctx, task.ID, login))
-		}
-		return nil, err
-	}
-	return task, nil
-}
-
-// Get returns a task. One whose process has died is reported as Queued.
-func (e *Engine) Get(ctx context.Context, id string) (*agent.Task, error) {
-	task, err := e.store.Get(ctx, id)
-	if err == nil {
-		e.noteInterruption(ctx, task)
-	}
-	return task, err
-}
-
-// List is [agent.Store.List], with each task as Get reports it.
-func (e *Engine) List(ctx context.Context, cursor string, limit int) ([]*agent.Task, string, error) {
-	tasks, next, err := e.store.List(ctx, cursor, limit)
-	for _, task := range tasks {
-		e.noteInterruption(ctx, task)
-	}
-	return tasks, next, err
-}
-
-// betweenSteps is longer than a live task goes without a lease.
-const betweenSteps = 5 * time.Second
-
-func (e *Engine) noteInterruption(ctx context.Context, task *agent.Task) {
-	if task.Status != agent.Running || slices.ContainsFunc(task.Summary().Children, func(id string) bool {
-		child, err := e.Get(ctx, id)
-		return err == nil && child.Status == agent.Running
-	}) {
-		return
-	}
-	holder, held := task.Holder()
-	if (held && e.presence.dead(holder)) || (!held && time.Since(task.Updated) > betweenSteps) {
-		markInterrupted(task)
-	}
-}
-
-func markInterrupted(task *agent.Task) {
-	if task.Status == agent.Running {
-		task.Status, task.Reason = agent.Queued, "Interrupted."
-	}
-}
-
-// Stop is [agent.Worker.Stop].
-func (e *Engine) Stop(ctx context.Context, id string) (*agent.Task, error) {
-	return e.worker.Stop(ctx, id)
-}
-
-// Decide is [agent.Worker.Decide].
-func (e *Engine) Decide(ctx context.Context, id string, decision agent.Decision) (*agent.Task, error) {
-	return e.worker.Decide(ctx, id, decision)
-}
-
-// Tell is [agent.Worker.Tell].
-func (e *Engine) Tell(ctx context.Context, id, text string) (*agent.Task, error) {
-	return e.worker.Tell(ctx, id, text)
-}
-
-// Report is [agent.Worker.Report], with the path of each file.
-func (e *Engine) Report(ctx context.Context, task *agent.Task) (agent.Summary, error) {
-	summary, err := e.worker.Report(ctx, task)
-	summary.Files = slices.Clone(summary.Files)
-	for i, file := range summary.Files {
-		summary.Files[i].Path = filepath.Join(e.store.Folder(task.ID), file.Key)
-	}
-	return summary, err
+	return errors.Join(e.browsers.close(), e.presence.leave(), e.store.Close())
 }
 
 // Worker returns the worker that takes the engine's steps.
@@ -214,14 +113,19 @@ func (e *Engine) Serves(address string) error {
 	return e.presence.publish(address)
 }
 
-// Skills returns the bundled skills and the user's.
-func (e *Engine) Skills() *skill.Set { return e.skills }
+// Skills returns the bundled skills and the user's, which it reads when first asked.
+func (e *Engine) Skills() (*skill.Set, error) { return e.skills() }
+
+func (e *Engine) shortcut(ctx context.Context, task *agent.Task) (agent.Shortcut, error) {
+	skills, err := e.Skills()
+	if err != nil {
+		return nil, lastingError{err}
+	}
+	return skills.Shortcuts(replay.NewLibrary(e.store.Records()))(ctx, task)
+}
 
 // Store returns the engine's store.
 func (e *Engine) Store() *sqlite.Store { return e.store }
-
-// Records returns the store of what outlives a task, such as logins and schedules.
-func (e *Engine) Records() records.Store { return e.records }
 
 // Folder returns the folder that holds the log of a task's steps.
 func (e *Engine) Folder(id string) string { return filepath.Join(e.store.Folder(id), "steps") }

@@ -116,3 +116,16 @@ func TestTheKeyFileBindsDataToItsTaskAndItsOwner(t *testing.T) {
 		t.Errorf("a key that others can read gave %v", err)
 	}
 }
+
+func TestABrokenSkillStopsOnlyWhatNeedsSkills(t *testing.T) {
+	local, home := openSample(t)
+	if err := os.WriteFile(filepath.Join(home, "booster.toml"), []byte("broken"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if tasks, _, err := local.List(t.Context(), "", 10); len(tasks) != 1 || err != nil {
+		t.Errorf("listed %d tasks, %v", len(tasks), err)
+	}
+	if _, err := local.Create(t.Context(), "new", "Look", agent.Options{}, nil); !strings.Contains(fmt.Sprint(err), "booster.toml") {
+		t.Errorf("creating a task gave %v", err)
+	}
+}

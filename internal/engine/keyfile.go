@@ -10,11 +10,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 
 	"github.com/gofrs/flock"
+	"github.com/moby/sys/atomicwriter"
 )
 
 const (
@@ -73,7 +73,7 @@ func (k keyFile) load() (cipher.AEAD, error) {
 	encoded, known := strings.CutPrefix(strings.Trim(string(content), "\uFEFF \t\r\n"), keyPrefix)
 	key, err := hex.DecodeString(encoded)
 	if !known || err != nil || len(key) != keyBytes {
-		return nil, fmt.Errorf("%s is not a Legwork key: restore it, or delete it and start unfinished tasks anew", k)
+		return nil, fmt.Errorf("%s is not a Legwork key, or is a newer Legwork's: restore it, upgrade, or delete it and start unfinished tasks anew", k)
 	}
 	block, err := aes.NewCipher(key)
 	if err != nil {
@@ -92,16 +92,7 @@ func (k keyFile) create() error {
 	if _, err := os.Stat(string(k)); err == nil {
 		return nil
 	}
-	draft, err := os.CreateTemp(filepath.Dir(string(k)), ".key-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
 	key := make([]byte, keyBytes)
 	rand.Read(key)
-	_, err = fmt.Fprintf(draft, "%s%x\n", keyPrefix, key)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), string(k))
+	return atomicwriter.WriteFile(string(k), fmt.Appendf(nil, "%s%x\n", keyPrefix, key), 0o600)
 }

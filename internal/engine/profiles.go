@@ -14,20 +14,25 @@ import (
 // loginID is no task's id.
 const loginID = "_login"
 
-// vault keeps logins where a server on this home finds them too.
-func (e *Engine) vault() *service.Service {
-	return &service.Service{Worker: e.worker, Records: e.records}
+// vaults keeps logins where a server on this home finds them too.
+func (e *Engine) vaults() service.Vaults {
+	return service.Vaults{Records: e.store.Records(), Sealer: e.worker.Sealer}
+}
+
+// Secrets returns stored secrets, by their names, as Create takes them.
+func (e *Engine) Secrets(ctx context.Context, names []string) (map[string]string, error) {
+	return e.vaults().OpenSecrets(ctx, names)
 }
 
 // SaveProfile stores a login, in the form that [agent.CheckProfile] takes, encrypted under a name.
 func (e *Engine) SaveProfile(ctx context.Context, name string, state []byte) error {
-	_, err := e.vault().SetProfile(ctx, name, state)
+	_, err := e.vaults().SetProfile(ctx, name, state)
 	return err
 }
 
 // DeleteProfile removes a login.
 func (e *Engine) DeleteProfile(ctx context.Context, name string) error {
-	return e.vault().Profiles().Delete(ctx, name)
+	return e.vaults().Profiles().Delete(ctx, name)
 }
 
 // Login shows a page for a person to log in on, calls shown, and saves the login under a

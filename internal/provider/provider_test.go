@@ -18,7 +18,6 @@ import (
 	"github.com/legwork/legwork/browser"
 	"github.com/legwork/legwork/internal/awstest"
 	"github.com/legwork/legwork/internal/browsertest"
-	recordstore "github.com/legwork/legwork/internal/records/sqlite"
 	"github.com/legwork/legwork/internal/store/sqlite"
 )
 
@@ -52,16 +51,14 @@ func newFixture(t *testing.T, settings map[string]string, config aws.Config) fix
 	home := t.TempDir()
 	tasks, err := sqlite.Open(t.Context(), home)
 	must(t, err)
-	records, err := recordstore.Open(t.Context(), home)
-	must(t, err)
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<p>A page") }))
 	t.Cleanup(func() {
 		site.Close()
-		must(t, errors.Join(tasks.Close(), records.Close()))
+		must(t, tasks.Close())
 	})
 	settings["LEGWORK_MAX_BROWSERS"] = "2"
 	provider, err := Open(Config{
-		Setting: func(name string) string { return settings[name] }, Tasks: tasks, Records: records,
+		Setting: func(name string) string { return settings[name] }, Tasks: tasks, Records: tasks.Records(),
 		AWS: func() (aws.Config, error) { return config, nil }, Grace: time.Nanosecond,
 	})
 	must(t, err)

@@ -15,7 +15,7 @@ import (
 	"github.com/legwork/legwork/browser"
 	"github.com/legwork/legwork/compressor"
 	"github.com/legwork/legwork/internal/browsertest"
-	"github.com/legwork/legwork/internal/records/sqlite"
+	"github.com/legwork/legwork/internal/store/sqlite"
 )
 
 var (
@@ -92,7 +92,7 @@ func newLibrary(t *testing.T) *Library {
 	store, err := sqlite.Open(t.Context(), t.TempDir())
 	must(t, err)
 	t.Cleanup(func() { store.Close() })
-	return NewLibrary(store)
+	return NewLibrary(store.Records())
 }
 
 // start takes a goal, and after a line break a context.

@@ -2,14 +2,9 @@
 package server
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
-	"errors"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
-	"strconv"
 	"strings"
 
 	"github.com/legwork/legwork/internal/api"
@@ -35,7 +30,7 @@ type Routes struct {
 func (routes Routes) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /health", func(w http.ResponseWriter, r *http.Request) {
-		drive.WriteJSON(w, http.StatusOK, routes.Gbrow.Health(routes.hasToken(r)))
+		drive.WriteJSON(w, http.StatusOK, routes.Gbrow.Health(api.Bears(r, routes.Token)))
 	})
 	mux.Handle("/", routes.withToken(routes.Gbrow.Handler()))
 	if routes.Tasks != nil {
@@ -56,15 +51,9 @@ func (routes Routes) Handler() http.Handler {
 	return api.RefuseForeignPages(mux)
 }
 
-func (routes Routes) hasToken(r *http.Request) bool {
-	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	a, b := sha256.Sum256([]byte(strings.TrimSpace(given))), sha256.Sum256([]byte(routes.Token))
-	return routes.Token != "" && strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(a[:], b[:]) == 1
-}
-
 func (routes Routes) withToken(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !routes.hasToken(r) {
+		if !api.Bears(r, routes.Token) {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			drive.WriteJSON(w, http.StatusUnauthorized, map[string]string{"error": "Unauthorized"})
 			return
@@ -80,7 +69,7 @@ func (routes Routes) withTokenOrLocal(next http.Handler) http.Handler {
 		caller, _, _ := net.SplitHostPort(r.RemoteAddr)
 		relayed := r.Header.Get("Forwarded")+r.Header.Get("X-Forwarded-For")+r.Header.Get("X-Real-Ip")+r.Header.Get("Via") != ""
 		switch {
-		case routes.hasToken(r):
+		case api.Bears(r, routes.Token):
 			next.ServeHTTP(w, r)
 		case !isLoopback(caller) || relayed:
 			w.Header().Set("WWW-Authenticate", "Bearer")
@@ -93,37 +82,4 @@ func (routes Routes) withTokenOrLocal(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		}
 	})
-}
-
-func isLoopback(host string) bool {
-	ip, _ := netip.ParseAddr(host)
-	host = strings.ToLower(strings.TrimSuffix(host, "."))
-	return host == "localhost" || strings.HasSuffix(host, ".localhost") || ip.Unmap().IsLoopback() || ip.IsUnspecified()
-}
-
-// DashboardLink returns the dashboard's address on this machine. To sign in it carries the token
-// in its fragment, which a browser sends to no server.
-func DashboardLink(own *net.TCPAddr, token string, signIn bool) string {
-	link := "http://" + own.String() + "/"
-	if own.IP.IsUnspecified() {
-		link = "http://localhost:" + strconv.Itoa(own.Port) + "/"
-	}
-	if signIn {
-		link += "#token=" + url.QueryEscape(token)
-	}
-	return link
-}
-
-// RefuseOwn returns a check of addresses that keeps a server's browser away from the server.
-func RefuseOwn(own *net.TCPAddr) func(*url.URL) error {
-	return func(address *url.URL) error {
-		port, _ := strconv.Atoi(address.Port())
-		if port == 0 {
-			port = map[string]int{"http": 80, "https": 443}[address.Scheme]
-		}
-		if port == own.Port && (isLoopback(address.Hostname()) || own.IP.Equal(net.ParseIP(address.Hostname()))) {
-			return errors.New("that is Legwork's own address, which its browser may not open")
-		}
-		return nil
-	}
 }

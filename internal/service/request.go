@@ -103,33 +103,5 @@ func (s *Service) Rehearse(ctx context.Context, request Request) error {
 	if err != nil {
 		return err
 	}
-	return s.equip(ctx, &agent.Worker{Store: discard{}, Sealer: discard{}}, trial, request)
-}
-
-// equip gives a task its secrets and its login.
-func (s *Service) equip(ctx context.Context, worker *agent.Worker, task *agent.Task, request Request) error {
-	values, err := s.openSecrets(ctx, request.UseSecrets)
-	if err != nil {
-		return err
-	}
-	maps.Copy(values, request.Secrets)
-	if err := task.SetSecrets(ctx, worker.Sealer, values); err != nil {
-		return err
-	}
-	if err := worker.Admit(task); err != nil {
-		return err
-	}
-	return s.LogIn(ctx, worker, task)
-}
-
-// LogIn has a worker give a new task the stored login that its options name, if any.
-func (s *Service) LogIn(ctx context.Context, worker *agent.Worker, task *agent.Task) error {
-	if task.Options.Profile == "" {
-		return nil
-	}
-	_, login, err := s.Profiles().open(ctx, task.Options.Profile)
-	if err != nil {
-		return err
-	}
-	return worker.SetProfile(ctx, task, login)
+	return s.Vaults().Equip(ctx, &agent.Worker{Store: discard{}, Sealer: discard{}}, trial, request.UseSecrets, request.Secrets)
 }

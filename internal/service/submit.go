@@ -8,8 +8,10 @@ import (
 	"errors"
 	"log/slog"
 	"strings"
+	"time"
 
 	"github.com/legwork/legwork/agent"
+	"github.com/legwork/legwork/planner/booster"
 )
 
 // Submit stores a task and starts it. A request that repeats an earlier one's id, or its
@@ -26,6 +28,16 @@ func (s *Service) Submit(ctx context.Context, request Request, key string) (task
 	opening := newRun()
 	opening.Request = request.digest()
 	return s.submit(ctx, request, opening)
+}
+
+// Dispatch is Submit for a skill and its arguments. The request's goal and URL are the skill's.
+func (s *Service) Dispatch(ctx context.Context, dispatch booster.Dispatch, request Request, key string) (task *agent.Task, fresh bool, err error) {
+	call, err := s.Skills.Call(dispatch, time.Now().UTC())
+	if err != nil {
+		return nil, false, failure(agent.ErrInvalid, "%v", err)
+	}
+	request.Goal, request.URL, request.dispatch = call.Goal(), call.URL, dispatch.String()
+	return s.Submit(ctx, request, key)
 }
 
 // IDFor returns the task id that stands for the given words.
@@ -50,7 +62,7 @@ func (s *Service) submit(ctx context.Context, request Request, opening run) (*ag
 			return s.repeat(ctx, earlier, opening)
 		}
 	}
-	if err := s.equip(ctx, s.Worker, task, request); err != nil {
+	if err := s.Vaults().Equip(ctx, s.Worker, task, request.UseSecrets, request.Secrets); err != nil {
 		return nil, false, err
 	}
 	opening.Notify = request.Notify

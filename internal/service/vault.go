@@ -5,12 +5,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
 	"github.com/legwork/legwork/agent"
 	"github.com/legwork/legwork/internal/records"
 )
+
+// Vaults are the stored secrets and logins.
+type Vaults struct {
+	Records records.Store
+	Sealer  agent.Sealer
+}
+
+// Vaults returns the service's.
+func (s *Service) Vaults() Vaults { return Vaults{s.Records, s.Worker.Sealer} }
 
 // Vault keeps named values that go into tasks and never come back out.
 type Vault struct {
@@ -31,17 +41,17 @@ type vaultValue struct {
 }
 
 // Secrets holds what [Request.UseSecrets] names.
-func (s *Service) Secrets() Vault { return s.vault("secret") }
+func (s Vaults) Secrets() Vault { return s.vault("secret") }
 
 // Profiles holds what [Request.Profile] names.
-func (s *Service) Profiles() Vault { return s.vault("profile") }
+func (s Vaults) Profiles() Vault { return s.vault("profile") }
 
-func (s *Service) vault(kind string) Vault {
-	return Vault{records.Table[vaultValue]{Store: s.Records, Kind: kind}, s.Worker.Sealer}
+func (s Vaults) vault(kind string) Vault {
+	return Vault{records.Table[vaultValue]{Store: s.Records, Kind: kind}, s.Sealer}
 }
 
 // SetSecret stores or replaces a secret that may be typed on one site.
-func (s *Service) SetSecret(ctx context.Context, name, site, value string) (VaultEntry, error) {
+func (s Vaults) SetSecret(ctx context.Context, name, site, value string) (VaultEntry, error) {
 	if err := CheckName("secret", name); err != nil {
 		return VaultEntry{}, err
 	}
@@ -56,15 +66,15 @@ func (s *Service) SetSecret(ctx context.Context, name, site, value string) (Vaul
 }
 
 // SetProfile stores or replaces a login, given as Playwright's storage state.
-func (s *Service) SetProfile(ctx context.Context, name string, state []byte) (VaultEntry, error) {
+func (s Vaults) SetProfile(ctx context.Context, name string, state []byte) (VaultEntry, error) {
 	if err := cmp.Or(CheckName("profile", name), agent.CheckProfile(state)); err != nil {
 		return VaultEntry{}, err
 	}
 	return s.Profiles().set(ctx, name, "", state)
 }
 
-// openSecrets returns stored secrets as [agent.Task.SetSecrets] takes them.
-func (s *Service) openSecrets(ctx context.Context, names []string) (map[string]string, error) {
+// OpenSecrets returns stored secrets as [agent.Task.SetSecrets] takes them.
+func (s Vaults) OpenSecrets(ctx context.Context, names []string) (map[string]string, error) {
 	values := map[string]string{}
 	for _, name := range names {
 		site, value, err := s.Secrets().open(ctx, name)
@@ -74,6 +84,27 @@ func (s *Service) openSecrets(ctx context.Context, names []string) (map[string]s
 		values[name+"@"+site] = string(value)
 	}
 	return values, nil
+}
+
+// Equip has a worker admit a new task, and give it its secrets, by name and by value, and the
+// login that its options name.
+func (s Vaults) Equip(ctx context.Context, worker *agent.Worker, task *agent.Task, names []string, given map[string]string) error {
+	values, err := s.OpenSecrets(ctx, names)
+	if err != nil {
+		return err
+	}
+	maps.Copy(values, given)
+	if err := task.SetSecrets(ctx, worker.Sealer, values); err != nil {
+		return err
+	}
+	if err := worker.Admit(task); err != nil || task.Options.Profile == "" {
+		return err
+	}
+	_, login, err := s.Profiles().open(ctx, task.Options.Profile)
+	if err != nil {
+		return err
+	}
+	return worker.SetProfile(ctx, task, login)
 }
 
 // List returns a page of entries, in order of name.

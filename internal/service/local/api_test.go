@@ -108,6 +108,14 @@ func TestOneKeyStartsOneTask(t *testing.T) {
 	}
 }
 
+func TestADispatchAnswersAsACreateDoes(t *testing.T) {
+	f := newFixture(t, readsTitle) // It has no workers, so the skill's site is not visited.
+	const body = `{"skill": "reddit.com/search", "args": {"query": "tea"}}`
+	first := decode[agent.Summary](t, f.send(http.StatusCreated, "POST", "/v1/dispatch", body, "Idempotency-Key", "a"))
+	contains(t, f.send(http.StatusOK, "POST", "/v1/dispatch", body, "Idempotency-Key", "a"), first.ID, "tea")
+	contains(t, f.send(http.StatusUnprocessableEntity, "POST", "/v1/dispatch", `{"skill": "none"}`), "no skill")
+}
+
 func TestClientAsksAgainAfterALostReply(t *testing.T) {
 	f := newFixture(t, readsTitle)
 	var lost atomic.Bool

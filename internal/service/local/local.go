@@ -39,11 +39,12 @@ func Open(settings *config.Config, tasks *engine.Engine) (*Server, error) {
 	concurrency, concurrencyErr := setting.Number(settings.Get, "LEGWORK_CONCURRENCY", defaultConcurrency, 1)
 	days, daysErr := setting.Number(settings.Get, "LEGWORK_RETENTION_DAYS", 0, 0)
 	rate, rateErr := setting.Number(settings.Get, "LEGWORK_RATE_LIMIT", api.DefaultRate, 1)
-	if err := errors.Join(concurrencyErr, daysErr, rateErr); err != nil {
+	skills, skillsErr := tasks.Skills()
+	if err := errors.Join(concurrencyErr, daysErr, rateErr, skillsErr); err != nil {
 		return nil, err
 	}
 	s := &Server{Concurrency: concurrency, rate: rate, Service: &service.Service{
-		Worker: tasks.Worker(), Records: tasks.Records(), Skills: tasks.Skills(), DeleteTask: tasks.Store().Delete,
+		Worker: tasks.Worker(), Records: tasks.Store().Records(), Skills: skills, DeleteTask: tasks.Store().Delete,
 		Attends:       true,
 		Retention:     time.Duration(days) * 24 * time.Hour,
 		WebhookSecret: func(context.Context) (string, error) { return settings.Get("LEGWORK_WEBHOOK_SECRET"), nil },

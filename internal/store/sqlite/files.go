@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/moby/sys/atomicwriter"
+
 	"github.com/legwork/legwork/agent"
 )
 
@@ -27,26 +29,13 @@ func (s *Store) PutFile(_ context.Context, id, name string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	if err := replace(path, data); err != nil {
-		return s.failed("write to", err)
+	if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
+		err = atomicwriter.WriteFile(path, data, 0o600)
+	}
+	if err != nil {
+		return s.tasks.failed("write to", err)
 	}
 	return nil
-}
-
-func replace(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".draft-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(data)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
 }
 
 // GetFile implements [agent.Store].
@@ -60,7 +49,7 @@ func (s *Store) GetFile(_ context.Context, id, name string) ([]byte, error) {
 		return nil, fmt.Errorf("file %s of task %s: %w", name, id, agent.ErrNotFound)
 	}
 	if err != nil {
-		return nil, s.failed("read", err)
+		return nil, s.tasks.failed("read", err)
 	}
 	return data, nil
 }
@@ -72,7 +61,7 @@ func (s *Store) DeleteFile(_ context.Context, id, name string) error {
 		return err
 	}
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return s.failed("write to", err)
+		return s.tasks.failed("write to", err)
 	}
 	return nil
 }

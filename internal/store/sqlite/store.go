@@ -1,31 +1,22 @@
-// Package sqlite keeps tasks in an SQLite database, and their files in a folder beside it.
+// Package sqlite keeps tasks and a service's records in SQLite, and the tasks' files in a folder beside them.
 package sqlite
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 
-	"github.com/gofrs/flock"
-	_ "modernc.org/sqlite" // The driver.
-
 	"github.com/legwork/legwork/agent"
 )
 
-const schemaVersion = 1
-
 // Ids name folders, and on some file systems two that differ in case name the same one.
-const schema = `
-PRAGMA journal_mode = WAL;
-BEGIN;
+const taskSchema = `
 CREATE TABLE tasks (
 	id       TEXT PRIMARY KEY,
 	created  INTEGER NOT NULL,
@@ -34,14 +25,12 @@ CREATE TABLE tasks (
 	record   TEXT NOT NULL
 );
 CREATE UNIQUE INDEX tasks_by_folder ON tasks (lower(id));
-CREATE INDEX tasks_by_age ON tasks (created, id);
-PRAGMA user_version = 1;
-COMMIT;`
+CREATE INDEX tasks_by_age ON tasks (created, id);`
 
 // Store is an [agent.Store] that any number of processes on one machine can share.
 type Store struct {
-	db  *sql.DB
-	dir string
+	tasks, records *database
+	dir            string
 }
 
 var _ agent.Store = (*Store)(nil)
@@ -53,60 +42,27 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{dir: dir}
-	path := filepath.Join(dir, "tasks.db")
-	// A journalled input must survive a power cut, hence the full sync.
-	source := url.URL{
-		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: "_pragma=busy_timeout(10000)&_pragma=synchronous(FULL)&_pragma=fullfsync(1)",
+	if s.tasks, err = newDatabase(filepath.Join(dir, "tasks.db"), taskSchema); err != nil {
+		return nil, err
 	}
-	if s.db, err = sql.Open("sqlite", source.String()); err != nil {
-		return nil, s.failed("open", err)
+	if s.records, err = newDatabase(filepath.Join(dir, "records.db"), recordSchema); err != nil {
+		return nil, errors.Join(err, s.tasks.pool.Close())
 	}
-	// Writers queue here, which is fairer and quicker than polling SQLite's lock.
-	s.db.SetMaxOpenConns(1)
-	version, err := s.prepare(ctx, path)
-	if err != nil {
-		err = s.failed("open", err)
-	} else if version > schemaVersion {
-		err = fmt.Errorf("%s was written by a newer Legwork (format %d): upgrade, or set LEGWORK_HOME to another folder", path, version)
-	}
-	if err != nil {
-		return nil, errors.Join(err, s.db.Close())
+	if err := s.tasks.prepare(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func (s *Store) prepare(ctx context.Context, path string) (version int, err error) {
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
-		return 0, err
-	}
-	// SQLite does not wait for a rival while it changes the journal mode.
-	lock := flock.New(path + ".lock")
-	if err := lock.Lock(); err != nil {
-		return 0, err
-	}
-	defer lock.Close()
-	if err := s.db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil || version > 0 {
-		return version, err
-	}
-	if err := os.Chmod(path, 0o600); err != nil {
-		return 0, err
-	}
-	_, err = s.db.ExecContext(ctx, schema)
-	return schemaVersion, err
-}
+// Close closes the databases.
+func (s *Store) Close() error { return errors.Join(s.records.pool.Close(), s.tasks.pool.Close()) }
 
-// Close closes the database.
-func (s *Store) Close() error { return s.db.Close() }
-
-func (s *Store) failed(verb string, err error) error {
-	return fmt.Errorf("cannot %s the task store in %s: %w. Check that the disk has room and that you may write there, or set LEGWORK_HOME to another folder", verb, s.dir, err)
-}
-
-// Check makes a write that changes nothing, to the database and to the folder.
+// Check makes a write that changes nothing, to each database and to the folder.
 func (s *Store) Check(ctx context.Context) error {
-	if _, err := s.db.ExecContext(ctx, fmt.Sprint("PRAGMA user_version = ", schemaVersion)); err != nil {
-		return s.failed("write to", err)
+	for _, db := range []*database{s.tasks, s.records} {
+		if _, err := db.write(ctx, fmt.Sprint("PRAGMA user_version = ", schemaVersion)); err != nil {
+			return err
+		}
 	}
 	if err := s.PutFile(ctx, ".", ".check", []byte("ok")); err != nil {
 		return err
@@ -134,11 +90,11 @@ func (s *Store) write(ctx context.Context, task *agent.Task, revision int64, ref
 	if err != nil {
 		return fmt.Errorf("encode task %s: %w", task.ID, err)
 	}
-	result, err := s.db.ExecContext(ctx, statement, task.ID, revision, string(task.Status), string(record), task.Created.UnixNano())
+	changed, err := s.tasks.write(ctx, statement, task.ID, revision, string(task.Status), string(record), task.Created.UnixNano())
 	if err != nil {
-		return s.failed("write to", err)
+		return err
 	}
-	if rows, _ := result.RowsAffected(); rows == 0 { // This driver always knows the count.
+	if !changed {
 		return fmt.Errorf("task %s: %w", task.ID, refusal)
 	}
 	task.Revision = revision
@@ -151,14 +107,11 @@ func (s *Store) Delete(ctx context.Context, id string) error {
 		return fmt.Errorf("%w: %q is not a task id", agent.ErrInvalid, id)
 	}
 	// The files go first, since nothing would name them once the record is gone.
-	err := os.RemoveAll(s.Folder(id))
-	if err == nil {
-		_, err = s.db.ExecContext(ctx, `DELETE FROM tasks WHERE id = ?`, id)
+	if err := os.RemoveAll(s.Folder(id)); err != nil {
+		return s.tasks.failed("write to", err)
 	}
-	if err != nil {
-		return s.failed("write to", err)
-	}
-	return nil
+	_, err := s.tasks.write(ctx, `DELETE FROM tasks WHERE id = ?`, id)
+	return err
 }
 
 // Get implements [agent.Store].
@@ -194,25 +147,15 @@ func (s *Store) List(ctx context.Context, cursor string, limit int) ([]*agent.Ta
 }
 
 func (s *Store) query(ctx context.Context, statement string, args ...any) ([]*agent.Task, error) {
-	rows, err := s.db.QueryContext(ctx, statement, args...)
+	rows, err := query(ctx, s.tasks, func(record *[]byte) []any { return []any{record} }, statement, args...)
 	if err != nil {
-		return nil, s.failed("read", err)
+		return nil, err
 	}
-	defer rows.Close()
-	var tasks []*agent.Task
-	for rows.Next() {
-		var record []byte
-		if err := rows.Scan(&record); err != nil {
-			return nil, s.failed("read", err)
-		}
-		task := new(agent.Task)
-		if err := json.Unmarshal(record, task); err != nil {
+	tasks := make([]*agent.Task, len(rows))
+	for i, record := range rows {
+		if err := json.Unmarshal(record, &tasks[i]); err != nil {
 			return nil, fmt.Errorf("decode a task in %s: %w", s.dir, err)
 		}
-		tasks = append(tasks, task)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, s.failed("read", err)
 	}
 	return tasks, nil
 }

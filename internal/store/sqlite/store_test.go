@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/legwork/legwork/agent"
+	"github.com/legwork/legwork/internal/records/recordstest"
 	"github.com/legwork/legwork/internal/store/storetest"
 )
 
@@ -24,6 +26,22 @@ func open(t *testing.T, dir string) *Store {
 
 func TestConformance(t *testing.T) {
 	storetest.Run(t, func(t *testing.T) agent.Store { return open(t, filepath.Join(t.TempDir(), "a folder? #1 100%")) })
+}
+
+func TestRecordsConformance(t *testing.T) { recordstest.Run(t, open(t, t.TempDir()).Records()) }
+
+func TestNewerRecordsAreRefusedAndTheTasksStayReadable(t *testing.T) {
+	dir := t.TempDir()
+	if _, err := open(t, dir).records.write(t.Context(), "PRAGMA user_version = 2"); err != nil {
+		t.Fatal(err)
+	}
+	store := open(t, dir)
+	if _, err := store.Records().Get(t.Context(), "secret", "A"); !strings.Contains(fmt.Sprint(err), "records.db was written by a newer Legwork") {
+		t.Errorf("got %v", err)
+	}
+	if _, _, err := store.List(t.Context(), "", 1); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestManyOpenANewStoreAtOnce(t *testing.T) {
@@ -75,7 +93,7 @@ func TestFilesStayInTheirFolder(t *testing.T) {
 
 func TestUnusableDatabases(t *testing.T) {
 	newer, damaged := t.TempDir(), t.TempDir()
-	if _, err := open(t, newer).db.ExecContext(t.Context(), "PRAGMA user_version = 2"); err != nil {
+	if _, err := open(t, newer).tasks.write(t.Context(), "PRAGMA user_version = 2"); err != nil {
 		t.Fatal(err)
 	}
 	if err := os.WriteFile(filepath.Join(damaged, "tasks.db"), []byte(strings.Repeat("not SQLite ", 100)), 0o600); err != nil {

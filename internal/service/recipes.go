@@ -2,22 +2,10 @@ package service
 
 import (
 	"context"
-	"time"
 
 	"github.com/legwork/legwork/agent"
 	"github.com/legwork/legwork/internal/replay"
-	"github.com/legwork/legwork/planner/booster"
 )
-
-// Dispatch is Submit for a skill and its arguments. The request's goal and URL are the skill's.
-func (s *Service) Dispatch(ctx context.Context, dispatch booster.Dispatch, request Request, key string) (task *agent.Task, fresh bool, err error) {
-	call, err := s.Skills.Call(dispatch, time.Now().UTC())
-	if err != nil {
-		return nil, false, failure(agent.ErrInvalid, "%v", err)
-	}
-	request.Goal, request.URL, request.dispatch = call.Goal(), call.URL, dispatch.String()
-	return s.Submit(ctx, request, key)
-}
 
 func (s *Service) recipes() *replay.Library { return replay.NewLibrary(s.Records) }
 
