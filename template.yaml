@@ -41,6 +41,7 @@ Parameters:
     Type: Number
     Default: 50
     MinValue: 0
+    MaxValue: 100000
     Description: How many tasks may have a browser at once. Others queue. 0 is no limit.
   ReservedSteps:
     Type: Number
@@ -51,7 +52,8 @@ Parameters:
     Type: Number
     Default: 30
     MinValue: 0
-    Description: A finished task and its files are deleted this long after its creation. 0 keeps them.
+    MaxValue: 100000
+    Description: A finished task and its files are deleted this long after its creation, and a conversation this long after its last message. 0 keeps them.
   AllowPrivateAddresses:
     Type: String
     Default: "false"

@@ -25,7 +25,7 @@ func RefuseForeignPages(next http.Handler) http.Handler {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store")
 		if isForeign(r) {
-			refuse(w, http.StatusForbidden, "requests from another site's page are refused: call the API from a server or a terminal")
+			Refuse(w, http.StatusForbidden, "requests from another site's page are refused: call the API from a server or a terminal")
 			return
 		}
 		next.ServeHTTP(w, r)
@@ -52,7 +52,7 @@ func RequireToken(token func(context.Context) (string, error), next http.Handler
 			if err != nil {
 				// The caller is a stranger so far, so only the log gets the cause.
 				slog.ErrorContext(r.Context(), "cannot read the API token", "error", err)
-				refuse(w, http.StatusServiceUnavailable, "the server cannot read its token: see its log")
+				Refuse(w, http.StatusServiceUnavailable, "the server cannot read its token: see its log")
 				return
 			}
 			if Bears(r, want) {
@@ -61,7 +61,7 @@ func RequireToken(token func(context.Context) (string, error), next http.Handler
 			}
 		}
 		w.Header().Set("WWW-Authenticate", "Bearer")
-		refuse(w, http.StatusUnauthorized, "the token is missing or wrong: send the header Authorization: Bearer, followed by the server's LEGWORK_TOKEN")
+		Refuse(w, http.StatusUnauthorized, "the token is missing or wrong: send the header Authorization: Bearer, followed by the server's LEGWORK_TOKEN")
 	})
 }
 
@@ -85,7 +85,7 @@ func bearer(r *http.Request) string {
 func limitBody(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.ContentLength >= maxBody {
-			refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is %d bytes long: keep it under %d", r.ContentLength, maxBody))
+			Refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is %d bytes long: keep it under %d", r.ContentLength, maxBody))
 			return
 		}
 		next.ServeHTTP(w, r)
@@ -98,7 +98,7 @@ func limitRate(perSecond int, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !limiter.Allow() {
 			w.Header().Set("Retry-After", "1")
-			refuse(w, http.StatusTooManyRequests, fmt.Sprintf("the server takes %d requests a second: slow down, or raise its LEGWORK_RATE_LIMIT", perSecond))
+			Refuse(w, http.StatusTooManyRequests, fmt.Sprintf("the server takes %d requests a second: slow down, or raise its LEGWORK_RATE_LIMIT", perSecond))
 			return
 		}
 		next.ServeHTTP(w, r)
@@ -115,7 +115,7 @@ func explainMisses(routes *http.ServeMux) http.Handler {
 		}
 		answer := &statusOnly{ResponseWriter: w}
 		miss.ServeHTTP(answer, r)
-		refuse(w, answer.status, "no route has this method and path: GET /v1/openapi.json lists them")
+		Refuse(w, answer.status, "no route has this method and path: GET /v1/openapi.json lists them")
 	})
 }
 
@@ -128,7 +128,8 @@ type statusOnly struct {
 func (s *statusOnly) WriteHeader(status int)         { s.status = status }
 func (s *statusOnly) Write(text []byte) (int, error) { return len(text), nil }
 
-func refuse(w http.ResponseWriter, status int, detail string) {
+// Refuse answers with an error in the form that every route uses.
+func Refuse(w http.ResponseWriter, status int, detail string) {
 	writeJSON(w, status, "application/problem+json", huma.NewError(status, detail))
 }
 

@@ -20,9 +20,10 @@ import (
 )
 
 const (
-	tries     = 6
-	maxAnswer = 64 << 20
-	timeout   = time.Minute
+	tries        = 6
+	maxRedirects = 5
+	maxAnswer    = 64 << 20
+	timeout      = time.Minute
 	// Polling slows down while nothing happens.
 	quickPoll, slowPoll = 100 * time.Millisecond, 2 * time.Second
 )
@@ -57,7 +58,15 @@ func New(address, token string) (*Client, error) {
 		return nil, fmt.Errorf("the server %q is not a web address: give one such as https://abc.execute-api.us-east-1.amazonaws.com", address)
 	}
 	base := strings.TrimSuffix(strings.TrimRight(address, "/"), "/v1")
-	return &Client{base, token, &http.Client{Timeout: timeout}, 250 * time.Millisecond}, nil
+	return &Client{base, token, &http.Client{Timeout: timeout, CheckRedirect: followReads}, 250 * time.Millisecond}, nil
+}
+
+// followReads follows no redirect of a write, which would arrive as a GET and seem to succeed.
+func followReads(_ *http.Request, earlier []*http.Request) error {
+	if earlier[0].Method != http.MethodGet || len(earlier) == maxRedirects {
+		return http.ErrUseLastResponse
+	}
+	return nil
 }
 
 // Of returns a client that calls a handler in this process.
@@ -153,12 +162,22 @@ func (c *Client) once(ctx context.Context, method, path string, body []byte) (in
 	case response.StatusCode < http.StatusMultipleChoices:
 		return response.StatusCode, answer, nil
 	}
+	return response.StatusCode, nil, problemOf(request.URL.Host, response, answer)
+}
+
+func problemOf(host string, response *http.Response, answer []byte) *Problem {
 	problem := &Problem{}
-	if json.Unmarshal(answer, problem) != nil || problem.Detail == "" {
-		problem.Detail = fmt.Sprintf("%s answered %s, and not as Legwork does: check LEGWORK_SERVER", request.URL.Host, response.Status)
+	_ = json.Unmarshal(answer, problem) // What is not Legwork's has no detail.
+	switch problem.Status = response.StatusCode; {
+	case problem.Detail != "":
+	case problem.Status == http.StatusTooManyRequests || problem.Status >= http.StatusInternalServerError:
+		problem.Detail = fmt.Sprintf("a gateway in front of %s answered %s: try again, and read the server's log if it lasts", host, response.Status)
+	case response.Header.Get("Location") != "":
+		problem.Detail = fmt.Sprintf("%s redirects to %.200q: set LEGWORK_SERVER to that server's address", host, response.Header.Get("Location"))
+	default:
+		problem.Detail = fmt.Sprintf("%s answered %s, and not as Legwork does: check LEGWORK_SERVER", host, response.Status)
 	}
-	problem.Status = response.StatusCode
-	return response.StatusCode, nil, problem
+	return problem
 }
 
 func sleep(ctx context.Context, pause time.Duration) error {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/binary"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -147,6 +148,26 @@ func TestEventsCarryAnyBodyBothWays(t *testing.T) {
 			t.Fatalf("got %+v, %v", response, err)
 		}
 	})
+}
+
+func TestAnswersFitLambdasLimit(t *testing.T) {
+	for _, test := range []struct {
+		kind, unit    string
+		count, status int
+	}{
+		{"application/octet-stream", "\x00", 4 << 20, http.StatusOK},
+		{"application/json", "a", 6_200_000, http.StatusOK},
+		{"application/json", `"`, 3_200_000, http.StatusUnprocessableEntity},
+	} {
+		response, err := ServeEvents(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", test.kind)
+			fmt.Fprint(w, strings.Repeat(test.unit, test.count))
+		}))(t.Context(), httpEvent("/", "", false))
+		must(t, err)
+		if sent, _ := json.Marshal(response); response.StatusCode != test.status || len(sent) > 6<<20 {
+			t.Errorf("%+v gave %d in %d bytes", test, response.StatusCode, len(sent))
+		}
+	}
 }
 
 func FuzzEventAlwaysGetsAnAnswer(f *testing.F) {

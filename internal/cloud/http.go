@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -12,11 +14,16 @@ import (
 	"unicode/utf8"
 
 	"github.com/aws/aws-lambda-go/events"
+
+	"github.com/legwork/legwork/internal/api"
 )
 
 // answerTime is kept back from a request's deadline, so that a stalled call to AWS ends in
 // an answer that names it.
 const answerTime = 2 * time.Second
+
+// maxAnswer is the 6 MB that Lambda returns, less room for the headers.
+const maxAnswer = 6<<20 - 16<<10
 
 // HTTPHandler is a Lambda handler for the events of an HTTP API, in payload format 2.0.
 type HTTPHandler func(context.Context, events.APIGatewayV2HTTPRequest) (events.APIGatewayV2HTTPResponse, error)
@@ -31,6 +38,12 @@ func ServeEvents(handler http.Handler) HTTPHandler {
 			http.Error(response, "the request is malformed: "+err.Error(), http.StatusBadRequest)
 		} else {
 			handler.ServeHTTP(response, request)
+		}
+		if size := response.size(); size > maxAnswer {
+			// Lambda would fail the invocation, and the gateway answer 500 with no cause.
+			response = &bufferedResponse{header: http.Header{}}
+			api.Refuse(response, http.StatusUnprocessableEntity,
+				fmt.Sprintf("the answer is %d bytes long, and Lambda returns %d: ask for less, as with a lower limit", size, maxAnswer))
 		}
 		return response.event(), nil
 	}
@@ -74,10 +87,20 @@ func (r *bufferedResponse) event() events.APIGatewayV2HTTPResponse {
 	for name, values := range r.header {
 		event.Headers[name] = strings.Join(values, ", ")
 	}
-	if !utf8.ValidString(event.Body) {
+	// A file may be valid text that grows sixfold when it is escaped.
+	if r.header.Get("Content-Type") == "application/octet-stream" || !utf8.ValidString(event.Body) {
 		event.Body, event.IsBase64Encoded = base64.StdEncoding.EncodeToString(r.Bytes()), true
 	}
 	return event
+}
+
+// size is the length of the body in the JSON that Lambda is given.
+func (r *bufferedResponse) size() int {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(r.event().Body) // Any string can be encoded.
+	return encoded.Len()
 }
 
 // endEarly brings the invocation's deadline forward. Lambda kills a worker at the real one.

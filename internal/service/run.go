@@ -69,26 +69,29 @@ func (s *Service) carryOn(ctx context.Context, id string) (*agent.Task, error) {
 
 // keepGoing sees to it that an execution is under way, and awake unless the task waits.
 func (s *Service) keepGoing(ctx context.Context, task *agent.Task, current run) error {
+	var wakeErr error
 	if current.Token != "" && !rests(task) {
-		if err := s.Engine.Wake(ctx, current.Token); err != nil {
-			return err
-		}
-		err := s.editRun(ctx, task.ID, func(latest *run) {
-			if latest.Token == current.Token {
-				latest.Token = ""
-			}
-		})
-		if err != nil {
-			return err
-		}
+		wakeErr = s.wake(ctx, task.ID, current.Token)
 	}
+	// An engine may refuse the token of an execution that has ended, which must still be replaced.
 	err := s.Engine.Start(ctx, task.ID, current.Execution)
 	if errors.Is(err, ErrEnded) {
 		slog.WarnContext(ctx, "the task's execution was lost", "task_id", task.ID, "execution", current.Execution)
 		s.count(ctx, task.ID, "Restarts", 1)
 		return s.replaceExecution(ctx, task.ID, current.Execution)
 	}
-	return err
+	return errors.Join(wakeErr, err)
+}
+
+func (s *Service) wake(ctx context.Context, id, token string) error {
+	if err := s.Engine.Wake(ctx, token); err != nil {
+		return err
+	}
+	return s.editRun(ctx, id, func(latest *run) {
+		if latest.Token == token {
+			latest.Token = ""
+		}
+	})
 }
 
 // replaceExecution starts the successor of an execution. However often it is called, there is one.

@@ -14,6 +14,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/legwork/legwork/agent"
 	"github.com/legwork/legwork/internal/api"
 	"github.com/legwork/legwork/internal/cloud"
 	"github.com/legwork/legwork/internal/records"
@@ -75,7 +76,7 @@ func (w worker) routes() http.Handler {
 func (w worker) step(r *http.Request, body []byte) (any, error) {
 	var event cloud.StepEvent
 	if err := json.Unmarshal(body, &event); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w: the body is not a step's input: %w", agent.ErrInvalid, err)
 	}
 	turn, err := w.Step(r.Context(), event, w.planners)
 	if err == nil && turn.Next == service.End {

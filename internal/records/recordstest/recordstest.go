@@ -2,6 +2,7 @@
 package recordstest
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"sync"
@@ -86,4 +87,16 @@ func newerFormat(t *testing.T, table records.Table[int]) {
 	if _, err := table.Get(t.Context(), "a"); err == nil || !strings.Contains(err.Error(), "upgrade") {
 		t.Errorf("got %v, want to be told to upgrade", err)
 	}
+}
+
+// One returns a store that can only be read, and in which every record has the given value.
+func One(value []byte) records.Store { return one{value: value} }
+
+type one struct {
+	records.Store
+	value []byte
+}
+
+func (o one) Get(_ context.Context, kind, name string) (records.Record, error) {
+	return records.Record{Kind: kind, Name: name, Revision: 1, Value: o.value}, nil
 }

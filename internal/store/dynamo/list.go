@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+	smithytime "github.com/aws/smithy-go/time"
 
 	"github.com/legwork/legwork/agent"
 )
@@ -19,6 +21,8 @@ const (
 	indexName = "by-kind"
 	// batchSize is the most keys that BatchGetItem takes.
 	batchSize = 100
+	// It leaves keys unread when it is throttled, which the SDK neither retries nor waits for.
+	firstBackoff, longestBackoff = 10 * time.Millisecond, 500 * time.Millisecond
 )
 
 var positionPattern = regexp.MustCompile(`^\d{14}\.\d{9}#[\w-]{1,64}$`)
@@ -110,8 +114,8 @@ func (s *Store) readAll(ctx context.Context, entries []item) ([]item, error) {
 		keys[i] = item{attrKey: entry[attrKey]}
 	}
 	found := map[string]item{}
-	// This ends: a call that can read no key fails, and the SDK backs off.
-	for len(keys) > 0 {
+	// This ends, since a call that can read no key fails.
+	for pause := firstBackoff; ; pause = min(2*pause, longestBackoff) {
 		out, err := s.db.BatchGetItem(ctx, &dynamodb.BatchGetItemInput{
 			RequestItems: map[string]types.KeysAndAttributes{s.table: {Keys: keys, ConsistentRead: aws.Bool(true)}},
 		})
@@ -121,7 +125,12 @@ func (s *Store) readAll(ctx context.Context, entries []item) ([]item, error) {
 		for _, stored := range out.Responses[s.table] {
 			found[textOf(stored[attrKey])] = stored
 		}
-		keys = out.UnprocessedKeys[s.table].Keys
+		if keys = out.UnprocessedKeys[s.table].Keys; len(keys) == 0 {
+			break
+		}
+		if err := smithytime.SleepWithContext(ctx, pause); err != nil {
+			return nil, err
+		}
 	}
 	var items []item
 	for _, entry := range entries {

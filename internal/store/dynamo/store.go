@@ -32,6 +32,9 @@ const (
 	kindTask = "task"
 )
 
+// maxRecord leaves room for the other attributes in the 400 KB of an item.
+const maxRecord = 399 << 10
+
 // errUncertain is neither ErrConflict nor ErrExists, which promise that nothing was written.
 var errUncertain = errors.New("DynamoDB's reply was lost and the item has changed since, so the write may or may not have happened")
 
@@ -97,6 +100,9 @@ type row struct {
 // The SDK sends a write again when its reply is lost. The second try would fail against
 // the first, so the condition also accepts an item that this very write has stored.
 func (s *Store) put(ctx context.Context, r row, refusal error) error {
+	if len(r.record) > maxRecord {
+		return fmt.Errorf("%w: the %s %s takes %d KB when stored, and DynamoDB holds %d: make it smaller", agent.ErrInvalid, r.kind, r.name, len(r.record)>>10, maxRecord>>10)
+	}
 	write := text(rand.Text())
 	condition, values := "attribute_not_exists("+attrKey+")", item{":write": write}
 	if r.revision > 1 {

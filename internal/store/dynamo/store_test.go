@@ -1,6 +1,7 @@
 package dynamo
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/legwork/legwork/agent"
 	"github.com/legwork/legwork/internal/awstest"
+	"github.com/legwork/legwork/internal/records"
 	"github.com/legwork/legwork/internal/records/recordstest"
 	"github.com/legwork/legwork/internal/store/storetest"
 )
@@ -46,6 +48,7 @@ func TestStore(t *testing.T) {
 		"ListReadsUnprocessedKeys":             fixture.unprocessedKeys,
 		"ListRefusesAForeignCursor":            fixture.foreignCursor,
 		"MissingResourcesAreNotMissingTasks":   fixture.missingResources,
+		"ARecordTooLargeForAnItemIsInvalid":    fixture.largeRecords,
 		"ReadsFormat1":                         fixture.format1,
 	} {
 		t.Run(name, func(t *testing.T) { test(open(), t) })
@@ -158,6 +161,15 @@ func (f fixture) missingResources(t *testing.T) {
 			t.Errorf("got %v, want an error that names %s", err, name)
 		}
 	}
+}
+
+func (f fixture) largeRecords(t *testing.T) {
+	record := records.Record{Kind: "profile", Name: strings.Repeat("n", 64), Value: bytes.Repeat([]byte("x"), maxRecord+1)}
+	if err := f.Records().Put(t.Context(), record); !errors.Is(err, agent.ErrInvalid) {
+		t.Errorf("got %v, want an error that no one tries again", err)
+	}
+	record.Value = record.Value[:maxRecord]
+	must(t, f.Records().Put(t.Context(), record))
 }
 
 func (f fixture) format1(t *testing.T) {
