@@ -99,7 +99,8 @@ type pageInput struct {
 
 // handle registers an operation, and turns its errors into problems.
 func handle[I, O any](r routes, operation huma.Operation, do func(context.Context, *I) (*O, error)) {
-	operation.Path, operation.MaxBodyBytes = "/v1"+operation.Path, maxBody
+	operation.Path = "/v1" + operation.Path
+	operation.MaxBodyBytes = bodyLimit(operation.Path)
 	huma.Register(r.api, operation, func(ctx context.Context, in *I) (*O, error) {
 		out, err := do(ctx, in)
 		if err != nil {

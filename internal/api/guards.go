@@ -13,10 +13,20 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"golang.org/x/time/rate"
+
+	"github.com/legwork/legwork/browser"
 )
 
 // maxBody leaves room for the longest goal and secrets with every character escaped.
 const maxBody = 256 << 10
+
+// bodyLimit is larger for a login, which holds a site's whole localStorage.
+func bodyLimit(path string) int64 {
+	if strings.HasPrefix(path, "/v1/profiles/") {
+		return browser.MaxStorageState
+	}
+	return maxBody
+}
 
 // RefuseForeignPages keeps other sites' pages out, the ones that a task visits among them.
 // Unlike [http.CrossOriginProtection] it covers GET too.
@@ -84,8 +94,8 @@ func bearer(r *http.Request) string {
 // unknown length stops at its own MaxBodyBytes.
 func limitBody(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.ContentLength >= maxBody {
-			Refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is %d bytes long: keep it under %d", r.ContentLength, maxBody))
+		if limit := bodyLimit(r.URL.Path); r.ContentLength >= limit {
+			Refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is %d bytes long: keep it under %d", r.ContentLength, limit))
 			return
 		}
 		next.ServeHTTP(w, r)

@@ -73,6 +73,23 @@ func TestBadFilesNameTheCause(t *testing.T) {
 	}
 }
 
+func TestLimitsFromBothSides(t *testing.T) {
+	wide := func(columns int) string { return "a" + strings.Repeat(",b", columns-1) + "\n" }
+	for want, file := range map[string]func(over int) string{
+		"100000 rows":      func(over int) string { return "a\n" + strings.Repeat("x\n", maxRows+over) },
+		"2000 columns":     func(over int) string { return wide(maxColumns+over) + "x" },
+		"10000000 cells":   func(over int) string { return wide(maxColumns) + strings.Repeat("x\n", maxCells/maxColumns+over) },
+		"line 2 is longer": func(over int) string { return "a\n" + strings.Repeat("x", maxLine+over) },
+	} {
+		if _, err := Read(strings.NewReader(file(0)), []string{"a"}); err != nil {
+			t.Errorf("at the limit: %v", err)
+		}
+		if _, err := Read(strings.NewReader(file(1)), []string{"a"}); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("over the limit: got %v, want a word of %q", err, want)
+		}
+	}
+}
+
 func TestARowKeepsItsIDHoweverTheFileIsReordered(t *testing.T) {
 	ids := func(t *rapid.T, rows []string) map[string]string {
 		requests, err := load("part name,count\n" + strings.Join(rows, "\n"))
@@ -106,6 +123,22 @@ func TestResultsHoldNoFormula(t *testing.T) {
 	if got := fmt.Sprintf("%q", lines[1:]); err != nil || got != `[["-1.5" "done" "' =1+1\n\"x\"" "" "t"] ["'@a" "not started" "" "" ""]]` {
 		t.Errorf("got %s, %v", got, err)
 	}
+}
+
+func FuzzTemplate(f *testing.F) {
+	f.Add("Order {Count} of { part name ?} as {{USER}}", "http://127.0.0.1/?q={part_name}")
+	f.Add("{{count} {", "{count}}}")
+	table := Table{Columns: []string{"count", "part name"}, Rows: []Row{{2, []string{"{part name}", "Nuts"}}}}
+	f.Fuzz(func(t *testing.T, goal, address string) {
+		template := Template{Request: service.Request{Goal: goal, URL: address}}
+		names, _ := template.Columns()
+		_, err := template.Fill(table)
+		for _, name := range names {
+			if table.column(name) < 0 && err == nil {
+				t.Fatalf("the column %q was filled from nothing", name)
+			}
+		}
+	})
 }
 
 func FuzzRead(f *testing.F) {

@@ -22,6 +22,10 @@ import (
 const (
 	maxFile = 32 << 20
 	maxRows = 100_000
+	// maxColumns and maxCells bound the memory that short rows under a wide header take.
+	maxColumns = 2000
+	maxCells   = 10_000_000
+	maxLine    = 1 << 20
 	// headerSearch is how many lines of titles and notes may come before the header.
 	headerSearch = 20
 )
@@ -47,8 +51,10 @@ func (t Table) column(name string) int {
 	return slices.IndexFunc(t.Columns, func(have string) bool { return fold(have) == want })
 }
 
+var wordBreaks = strings.NewReplacer("_", " ", "-", " ")
+
 func fold(name string) string {
-	return strings.ToLower(norm.NFC.String(strings.Join(strings.Fields(strings.NewReplacer("_", " ", "-", " ").Replace(name)), " ")))
+	return strings.ToLower(norm.NFC.String(strings.Join(strings.Fields(wordBreaks.Replace(name)), " ")))
 }
 
 // Read takes CSV or JSON Lines. The needed columns tell a CSV file's header from any titles
@@ -64,6 +70,12 @@ func Read(file io.Reader, needed []string) (Table, error) {
 		return Table{}, errors.New(`it is not UTF-8 text: save it as "CSV UTF-8"`)
 	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x1a", "").Replace(string(content))
+	number := 0
+	for line := range strings.Lines(text) {
+		if number++; len(line) > maxLine {
+			return Table{}, fmt.Errorf("line %d is longer than %d MB: give each row a line of its own", number, maxLine>>20)
+		}
+	}
 	var table Table
 	if start := strings.TrimSpace(text); strings.HasPrefix(start, "{") {
 		table, err = readJSONLines(text)
@@ -77,10 +89,25 @@ func Read(file io.Reader, needed []string) (Table, error) {
 		return Table{}, err
 	case len(table.Rows) == 0:
 		return Table{}, errors.New("it has no rows")
-	case len(table.Rows) > maxRows:
-		return Table{}, fmt.Errorf("it has more than %d rows: split it", maxRows)
+	}
+	for i := range table.Rows {
+		table.Rows[i].Cells = pad(table.Rows[i].Cells, len(table.Columns))
 	}
 	return table, nil
+}
+
+// add appends a row, unless the table would then be too large.
+func (t *Table) add(line int, cells []string) error {
+	switch rows := len(t.Rows) + 1; {
+	case len(t.Columns) > maxColumns:
+		return fmt.Errorf("it has more than %d columns: keep those that you need", maxColumns)
+	case rows > maxRows:
+		return fmt.Errorf("it has more than %d rows: split it", maxRows)
+	case rows*len(t.Columns) > maxCells:
+		return fmt.Errorf("it has more than %d cells: split it, or keep only the columns that you need", maxCells)
+	}
+	t.Rows = append(t.Rows, Row{line, cells})
+	return nil
 }
 
 func readCSV(text string, needed []string) (Table, error) {
@@ -102,7 +129,7 @@ func readCSV(text string, needed []string) (Table, error) {
 			return table, fmt.Errorf("two columns are named %s: rename one", name)
 		}
 	}
-	for len(table.Rows) <= maxRows {
+	for {
 		cells, err := rest.Read()
 		if errors.Is(err, io.EOF) {
 			break
@@ -116,7 +143,9 @@ func readCSV(text string, needed []string) (Table, error) {
 		case len(cells) > len(table.Columns):
 			return table, fmt.Errorf("line %d has %d cells and the header has %d: put quotes around a cell that holds %q", line, len(cells), len(table.Columns), rest.Comma)
 		default:
-			table.Rows = append(table.Rows, Row{line, pad(cells, len(table.Columns))})
+			if err := table.add(line, cells); err != nil {
+				return table, err
+			}
 		}
 	}
 	if count := len(table.Rows); count > 1 && total.MatchString(strings.TrimSpace(strings.Join(table.Rows[count-1].Cells, "\n"))) {
@@ -151,19 +180,17 @@ func pad(cells []string, width int) []string {
 	return append(cells, make([]string, width-len(cells))...)
 }
 
-// maxColumns bounds a table whose lines each bring keys of their own.
-const maxColumns = 200
-
 func readJSONLines(text string) (Table, error) {
 	var table Table
 	index := map[string]int{}
-	for number, line := range strings.Split(text, "\n") {
-		if strings.TrimSpace(line) == "" || len(table.Rows) > maxRows {
+	number := 0
+	for line := range strings.Lines(text) {
+		if number++; strings.TrimSpace(line) == "" {
 			continue
 		}
 		var object map[string]json.RawMessage
 		if err := json.Unmarshal([]byte(line), &object); err != nil {
-			return table, fmt.Errorf("line %d is not one JSON object: %w", number+1, err)
+			return table, fmt.Errorf("line %d is not one JSON object: %w", number, err)
 		}
 		var cells []string
 		for _, name := range slices.Sorted(maps.Keys(object)) {
@@ -171,11 +198,8 @@ func readJSONLines(text string) (Table, error) {
 			if !known {
 				at, index[fold(name)], table.Columns = len(table.Columns), len(table.Columns), append(table.Columns, name)
 			}
-			if at >= maxColumns {
-				return table, fmt.Errorf("line %d brings the different keys to more than %d", number+1, maxColumns)
-			}
 			if cells = pad(cells, len(table.Columns)); cells[at] != "" {
-				return table, fmt.Errorf("line %d has two keys named %s: rename one", number+1, name)
+				return table, fmt.Errorf("line %d has two keys named %s: rename one", number, name)
 			}
 			// Anything but text stays as it was written, so that a long number keeps its digits.
 			if json.Unmarshal(object[name], &cells[at]) != nil {
@@ -183,10 +207,9 @@ func readJSONLines(text string) (Table, error) {
 			}
 			cells[at] = strings.TrimSpace(cells[at])
 		}
-		table.Rows = append(table.Rows, Row{number + 1, cells})
-	}
-	for i := range table.Rows {
-		table.Rows[i].Cells = pad(table.Rows[i].Cells, len(table.Columns))
+		if err := table.add(number, cells); err != nil {
+			return table, err
+		}
 	}
 	return table, nil
 }

@@ -26,7 +26,7 @@ type Template struct {
 // Columns returns the columns that the template uses.
 func (t Template) Columns() ([]string, error) {
 	var names []string
-	for _, match := range slot.FindAllStringSubmatch(t.Goal+"\n"+t.URL, -1) {
+	for _, match := range slices.Concat(slot.FindAllStringSubmatch(t.Goal, -1), slot.FindAllStringSubmatch(t.URL, -1)) {
 		if name := strings.TrimSpace(match[1]); name != "" && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
@@ -43,11 +43,16 @@ func (t Template) Columns() ([]string, error) {
 // even from a file that has been sorted or added to, does no row twice.
 func (t Template) Fill(table Table) ([]service.Request, error) {
 	requests, seen := make([]service.Request, len(table.Rows)), map[string]int{}
+	columns := map[string]int{}
+	names, _ := t.Columns() // With none, there is none to find.
+	for _, name := range names {
+		columns[name] = table.column(name)
+	}
 	for i, row := range table.Rows {
 		request := t.Request
 		var goalErr, urlErr error
-		request.Goal, goalErr = fill(t.Goal, table, row, false)
-		request.URL, urlErr = fill(t.URL, table, row, true)
+		request.Goal, goalErr = fill(t.Goal, table, columns, row, false)
+		request.URL, urlErr = fill(t.URL, table, columns, row, true)
 		words := service.IDFor(request.Goal, request.URL)
 		seen[words]++
 		request.ID = service.IDFor("batch", t.Name, words, strconv.Itoa(seen[words]))
@@ -63,12 +68,12 @@ func (t Template) Fill(table Table) ([]service.Request, error) {
 	return requests, nil
 }
 
-// fill escapes a value in an address, unless the address starts with it.
-func fill(text string, table Table, row Row, address bool) (filled string, err error) {
+// fill escapes a value in an address, unless the address starts with it. columns has the index of each slot's.
+func fill(text string, table Table, columns map[string]int, row Row, address bool) (filled string, err error) {
 	filled = slot.ReplaceAllStringFunc(text, func(match string) string {
 		parts := slot.FindStringSubmatch(match)
 		name := strings.TrimSpace(parts[1])
-		at := table.column(name)
+		at := columns[name]
 		switch {
 		case name == "":
 			return match

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -87,6 +89,8 @@ func fileKey(name string) string {
 	return strings.TrimPrefix(strings.ReplaceAll(strings.ToLower(name), "-", "_"), "legwork_")
 }
 
+var mangledPath = regexp.MustCompile(`^[A-Za-z]:([[:cntrl:]]|\\.*[[:cntrl:]])`)
+
 func parse(data []byte) (map[string]string, error) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
@@ -98,7 +102,7 @@ func parse(data []byte) (map[string]string, error) {
 			line, _ := syntax.Position()
 			err = fmt.Errorf("line %d: %w", line, err)
 		}
-		return nil, fmt.Errorf(`%w; write each setting once, as name = "value"`, err)
+		return nil, fmt.Errorf(`%w; write each setting once, as name = "value", and a Windows path in 'single quotes'`, err)
 	}
 	settings := map[string]string{}
 	for name, value := range table {
@@ -106,9 +110,16 @@ func parse(data []byte) (map[string]string, error) {
 		if _, twice := settings[key]; twice {
 			return nil, fmt.Errorf("%q is set twice, in different spellings: keep one", key)
 		}
-		switch value.(type) {
-		case string, bool, int64, float64:
-			settings[key] = strings.TrimSpace(fmt.Sprint(value))
+		switch value := value.(type) {
+		case string:
+			// In "C:\tools\browser", TOML reads a tab and a backspace.
+			if settings[key] = strings.TrimSpace(value); mangledPath.MatchString(value) {
+				return nil, fmt.Errorf("%q looks like a Windows path whose backslashes were read as escapes: put it in 'single quotes'", name)
+			}
+		case float64:
+			settings[key] = strconv.FormatFloat(value, 'f', -1, 64)
+		case bool, int64:
+			settings[key] = fmt.Sprint(value)
 		default:
 			return nil, fmt.Errorf(`%q is not a single value: write name = "value", with no [sections] or lists`, name)
 		}

@@ -40,13 +40,14 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, content := range []string{"max_steps = 7", "\uFEFFmax_steps = 7\r\n\r\n", wide, "LEGWORK_MAX_STEPS=7", `Max-Steps = " 7 " # note`} {
+	for _, content := range []string{"max_steps = 7", "\uFEFFmax_steps = 7\r\n\r\n", wide, "LEGWORK_MAX_STEPS=7", "max_steps = 7.0", `Max-Steps = " 7 " # note`} {
 		if config, err := load(t, content); err != nil || config.Get("LEGWORK_MAX_STEPS") != "7" {
 			t.Errorf("%q was not read as 7: %v", content, err)
 		}
 	}
 	for content, want := range map[string]string{
 		"\nmodel = gemini/x": "line 2", "[model]\nname = 'x'": "no [sections]", "model = 'a'\nMODEL = 'b'": "set twice",
+		`chromium = "C:\Program Files"`: "single quotes", `chromium = "C:\tools\browser"`: "single quotes",
 	} {
 		if _, err := load(t, content); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v, want an error that says %q", content, err, want)

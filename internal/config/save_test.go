@@ -1,6 +1,7 @@
 package config
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"testing"
@@ -26,4 +27,23 @@ func TestSaveKeepsTheRestOfTheFile(t *testing.T) {
 			t.Errorf("mode = %v", info.Mode())
 		}
 	}
+}
+
+func FuzzRewrite(f *testing.F) {
+	f.Add([]byte("\uFEFF# mine\r\nMODEL = 'x/y'\r\nheaded = true"), "a/b")
+	f.Add([]byte("note = '''\nmodel = 'x'\n'''"), "a'\"b")
+	f.Fuzz(func(t *testing.T, old []byte, model string) {
+		data, err := rewrite(old, map[string]string{"model": model})
+		if err != nil {
+			return
+		}
+		before, _ := parse(old)
+		after, err := parse(data)
+		if before["model"] = model; model == "" {
+			delete(before, "model")
+		}
+		if err != nil || !maps.Equal(before, after) {
+			t.Fatalf("%q became %q (%v)", old, data, err)
+		}
+	})
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -24,9 +25,12 @@ const (
 
 var (
 	ratePattern = regexp.MustCompile(`^(\d{1,6}) ?(m|mins?|minutes?|h|hours?|d|days?)$`)
-	// The cron package knows Sunday only as 0.
-	toSunday = regexp.MustCompile(`-7\b`)
-	sunday   = regexp.MustCompile(`(^|,)7\b`)
+	toSunday    = regexp.MustCompile(`^([0-6]|sun|mon|tue|wed|thu|fri|sat)-(7|sun)(?:/([1-9]\d?))?$`)
+	// shorthands are those of crontab.
+	shorthands = map[string]string{
+		"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@midnight": "0 0 * * *", "@weekly": "0 0 * * 0",
+		"@monthly": "0 0 1 * *", "@yearly": "0 0 1 1 *", "@annually": "0 0 1 1 *",
+	}
 )
 
 // Timetable says when something is due.
@@ -63,11 +67,11 @@ func parseRate(text string) (Timetable, error) {
 }
 
 func parseCron(line string, location *time.Location) (Timetable, error) {
-	fields := strings.Fields(line)
+	fields := strings.Fields(cmp.Or(shorthands[strings.ToLower(strings.TrimSpace(line))], line))
 	if len(fields) != 5 || strings.Contains(line, "=") {
 		return Timetable{}, fmt.Errorf(`%q is not a cron line: give minute, hour, day, month and weekday, such as "0 9 * * mon-fri"`, line)
 	}
-	fields[4] = sunday.ReplaceAllString(toSunday.ReplaceAllString(fields[4], "-6,0"), "${1}0")
+	fields[4] = sundayAsZero(fields[4])
 	parsed, err := cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow).Parse(strings.Join(fields, " "))
 	if err != nil {
 		return Timetable{}, fmt.Errorf("%q is not a cron line: %w", line, err)
@@ -83,6 +87,33 @@ func parseCron(line string, location *time.Location) (Timetable, error) {
 		return Timetable{}, fmt.Errorf("%q is never due: check its day and month", line)
 	}
 	return Timetable{cron: spec}, nil
+}
+
+// sundayAsZero rewrites the weekdays for the cron package, which knows no Sunday at the week's end.
+func sundayAsZero(field string) string {
+	names := []string{"sun", "mon", "tue", "wed", "thu", "fri", "sat"}
+	parts := strings.Split(strings.ToLower(field), ",")
+	for i, part := range parts {
+		if part == "7" {
+			parts[i] = "0"
+		}
+		match := toSunday.FindStringSubmatch(part)
+		if match == nil {
+			continue
+		}
+		first, err := strconv.Atoi(match[1])
+		if err != nil {
+			first = slices.Index(names, match[1])
+		}
+		if first == 0 && match[2] == "sun" {
+			continue // From Sunday to Sunday is one day.
+		}
+		step, _ := strconv.Atoi(cmp.Or(match[3], "1")) // The pattern allows only digits.
+		if parts[i] = fmt.Sprintf("%d-6/%d", first, step); (7-first)%step == 0 {
+			parts[i] += ",0"
+		}
+	}
+	return strings.Join(parts, ",")
 }
 
 // Next returns the first time after a given one at which the timetable is due. A rate

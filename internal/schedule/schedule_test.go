@@ -13,6 +13,14 @@ func TestAWSExpression(t *testing.T) {
 		{"* * * * *", "", "cron(* * * * ? *)"},
 		{"0 0 * * 7", "", "cron(0 0 ? * 1 *)"},
 		{"0 0 * * 5-7", "", "cron(0 0 ? * 1,6-7 *)"},
+		{"0 0 * * Sat-Sun", "", "cron(0 0 ? * 1,7 *)"},
+		{"0 0 * * 1-7/2", "", "cron(0 0 ? * 1-2,4,6 *)"},
+		{"0 0 * * 2-7/2", "", "cron(0 0 ? * 3,5,7 *)"},
+		{"0 0 * * 0-7", "", "cron(0 0 ? * 1-7 *)"},
+		{"0 0 * * sun-sun", "", "cron(0 0 ? * 1 *)"},
+		{"@Daily\r\n", "", "cron(0 0 * * ? *)"},
+		{"", "1m", "rate(1 minute)"},
+		{"", "366d", "rate(527040 minutes)"},
 		{"", "2 Hours", "rate(120 minutes)"},
 		{"", "1d", "rate(1440 minutes)"},
 	} {
@@ -28,6 +36,9 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{"* * * * *", "1m", "", "either"},
 		{"", "30s", "", "whole minutes"},
 		{"", "0m", "", "whole minutes"},
+		{"", "367d", "", "366d"},
+		{"@reboot", "", "", "minute, hour"},
+		{"0 0 * * 7/2", "", "", "7"},
 		{"", "999999d", "", "366d"},
 		{"0 9 * * ? *", "", "", "minute, hour"},
 		{"TZ=UTC * * * *", "", "", "minute, hour"},
@@ -66,6 +77,7 @@ func TestNext(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add("*/5 1-3 * * sun,7", "")
+	f.Add("0 0 * * fri-sun/2", "")
 	f.Add("0 0 29 2 *", "")
 	f.Add("", "15 min")
 	f.Fuzz(func(t *testing.T, line, rate string) {

@@ -61,6 +61,25 @@ func TestBadRequestsNameTheCauseAndStoreNothing(t *testing.T) {
 	}
 }
 
+func TestBodyLimitsFromBothSides(t *testing.T) {
+	f := newFixture(t, readsTitle)
+	for path, test := range map[string]struct {
+		body  string
+		limit int
+	}{
+		"/v1/secrets/A":  {`{"site": "localhost", "value": "value"}`, 256 << 10},
+		"/v1/profiles/a": {`{"cookies": [{"name": "a", "value": "b", "domain": "localhost"}]}`, 8 << 20},
+	} {
+		longest := test.body + strings.Repeat(" ", test.limit-1-len(test.body))
+		f.send(http.StatusOK, "PUT", path, longest)
+		// The server may hang up on a body that it refuses unread, so this one takes no connection.
+		request, answer := httptest.NewRequest(http.MethodPut, path, strings.NewReader(longest+" ")), httptest.NewRecorder()
+		request.Header.Set("Authorization", "Bearer "+token)
+		f.Handler(func(context.Context) (string, error) { return token, nil }).ServeHTTP(answer, request)
+		contains(t, answer.Body.String(), `"status":413`, fmt.Sprint("keep it under ", test.limit))
+	}
+}
+
 func TestTooManyRequestsGet429AndTheClientWaits(t *testing.T) {
 	f := newFixture(t, readsTitle, "LEGWORK_RATE_LIMIT", "1")
 	request, _ := http.NewRequest(http.MethodGet, f.url+"/v1/tasks", nil)
