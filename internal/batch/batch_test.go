@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -111,6 +112,23 @@ func TestARowKeepsItsIDHoweverTheFileIsReordered(t *testing.T) {
 			}
 		}
 	})
+}
+
+// A batch stores nothing but its tasks. If their ids changed, a batch that is carried on would do its rows again.
+func TestRowsKeepTheIDsOfFormat1(t *testing.T) {
+	sample, err := os.ReadFile("testdata/ids-v1.csv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	requests, err := load(string(sample))
+	if err != nil || len(requests) != 3 {
+		t.Fatalf("got %d requests, %v", len(requests), err)
+	}
+	for i, line := range strings.Split(strings.TrimSpace(string(sample)), "\n")[1:] {
+		if !strings.HasSuffix(line, ","+requests[i].ID) {
+			t.Errorf("%s now has the id %s", line, requests[i].ID)
+		}
+	}
 }
 
 func TestResultsHoldNoFormula(t *testing.T) {

@@ -15,6 +15,9 @@ import (
 	"github.com/legwork/legwork/internal/schedule"
 )
 
+// clockFormat is the version of the event that each schedule holds.
+const clockFormat = 1
+
 // clock keeps schedules in EventBridge Scheduler, which invokes the trigger function.
 type clock struct {
 	client              *scheduler.Client
@@ -34,7 +37,8 @@ func (c clock) Set(ctx context.Context, name string, timetable schedule.Timetabl
 	}
 	window := &types.FlexibleTimeWindow{Mode: types.FlexibleTimeWindowModeOff}
 	// A JSON encoder would escape the brackets that Scheduler looks for. A name needs no escaping.
-	target := &types.Target{Arn: &c.target, RoleArn: &c.role, Input: aws.String(`{"schedule": "` + name + `", "time": "<aws.scheduler.scheduled-time>"}`)}
+	input := fmt.Sprintf(`{"format": %d, "schedule": "%s", "time": "<aws.scheduler.scheduled-time>"}`, clockFormat, name)
+	target := &types.Target{Arn: &c.target, RoleArn: &c.role, Input: &input}
 	_, err := c.client.CreateSchedule(ctx, &scheduler.CreateScheduleInput{
 		Name: &name, GroupName: &c.group, ScheduleExpression: &expression, ScheduleExpressionTimezone: &zone, StartDate: start, FlexibleTimeWindow: window, Target: target,
 	})

@@ -58,11 +58,15 @@ func TestServices(t *testing.T) {
 			KeyId: &keys.key, Plaintext: make([]byte, 32), EncryptionContext: map[string]string{"task_id": "sample"},
 		})
 		must(t, err)
-		ciphertext, err := base64.StdEncoding.DecodeString("AAECAwQFBgcICQoL66RcOWmY/O35SmKBd6Swa9ErS7lrGSE=")
+		ciphertext, err := base64.StdEncoding.DecodeString(string(sample(t, "sealed-v1.txt")))
 		must(t, err)
 		sealed := append(binary.BigEndian.AppendUint16([]byte{1}, uint16(len(wrapped.CiphertextBlob))), wrapped.CiphertextBlob...)
 		if opened, err := keys.Open(t.Context(), "sample", append(sealed, ciphertext...)); string(opened) != "cookies" {
 			t.Fatalf("opened %q, %v", opened, err)
+		}
+		sealed[0] = 2
+		if _, err := keys.Open(t.Context(), "sample", append(sealed, ciphertext...)); !strings.Contains(fmt.Sprint(err), "newer Legwork") {
+			t.Errorf("format 2 gave %v", err)
 		}
 	})
 

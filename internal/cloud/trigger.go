@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -20,6 +21,7 @@ type TriggerEvent struct {
 	ID     string          `json:"id"`
 	Detail json.RawMessage `json:"detail"`
 
+	Format   int       `json:"format"`
 	Schedule string    `json:"schedule"`
 	Time     time.Time `json:"time"`
 }
@@ -53,6 +55,8 @@ func (d *Deployment) Trigger(ctx context.Context, event TriggerEvent) (TriggerRe
 				result.Failures = append(result.Failures, events.SQSBatchItemFailure{ItemIdentifier: message.MessageId})
 			}
 		}
+	case event.Format > clockFormat:
+		err = fmt.Errorf("the schedule's event has format %d, from a newer Legwork: upgrade, or set the schedule again", event.Format)
 	case event.Schedule != "" && !event.Time.IsZero():
 		if err = note(d.Service.Fire(ctx, event.Schedule, event.Time)); errors.Is(err, agent.ErrNotFound) {
 			err = nil // It was deleted while this was on its way.

@@ -109,6 +109,16 @@ func TestTheKeyFileBindsDataToItsTaskAndItsOwner(t *testing.T) {
 	if _, err := key.Open(ctx, "b", sealed); err == nil {
 		t.Error("another task opened it")
 	}
+	if _, err := key.Open(ctx, "a", append([]byte{sealFormat + 1}, sealed[1:]...)); !strings.Contains(fmt.Sprint(err), "newer Legwork") {
+		t.Errorf("newer data gave %v", err)
+	}
+	newer := keyFile(key + "2")
+	if err := os.WriteFile(string(newer), []byte("legwork-key-2:00\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := newer.Seal(ctx, "a", nil); !strings.Contains(fmt.Sprint(err), "newer Legwork") {
+		t.Errorf("a newer key gave %v", err)
+	}
 	if err := os.Chmod(string(key), 0o644); err != nil {
 		t.Fatal(err)
 	}

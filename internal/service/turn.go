@@ -31,8 +31,13 @@ const (
 	tidyLimit = 10 * time.Minute
 )
 
+// turnFormat is the version of a Turn, which a running execution holds across a deployment.
+const turnFormat = 1
+
 // Turn is the input and the output of one call by an engine. Only TaskID is required.
 type Turn struct {
+	// Format is 0 in the first input, and in one that a person writes.
+	Format int `json:"format,omitempty"`
 	agent.StepInput
 	Execution string `json:"execution,omitempty"`
 	// Turns counts this execution's calls, and Queued those in a row that found no capacity.
@@ -54,6 +59,11 @@ func Lasting(err error) bool {
 // Turn takes a task's next step, and then does what its status calls for. After an error
 // the same input can be delivered again.
 func (s *Service) Turn(ctx context.Context, in Turn) (Turn, error) {
+	if in.Format > turnFormat {
+		// The task is not at fault, and all that it needs is in the store.
+		slog.ErrorContext(ctx, "the execution is a newer Legwork's, so it ends and the next sweep starts another", "task_id", in.TaskID, "format", in.Format)
+		return Turn{Format: turnFormat, StepInput: in.StepInput, Execution: in.Execution, Next: End}, nil
+	}
 	began := time.Now()
 	out, err := s.step(ctx, in)
 	if err == nil && (out.Status.Finished() || out.Status == agent.Waiting) {
@@ -75,7 +85,7 @@ func (s *Service) Turn(ctx context.Context, in Turn) (Turn, error) {
 }
 
 func (s *Service) step(ctx context.Context, in Turn) (Turn, error) {
-	out := Turn{StepInput: in.StepInput, Execution: in.Execution, Turns: in.Turns + 1, Next: Step}
+	out := Turn{Format: turnFormat, StepInput: in.StepInput, Execution: in.Execution, Turns: in.Turns + 1, Next: Step}
 	if in.Failure != "" {
 		task, err := s.Worker.Fail(ctx, in.TaskID, "The task could not go on: "+in.Failure+".")
 		if err != nil {

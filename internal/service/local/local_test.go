@@ -189,8 +189,11 @@ func TestTasksQueueAtCapacityAndFailOnlyOnErrors(t *testing.T) {
 	contains(t, f.await(f.start(page(t, "<title>Broken</title>")), agent.Failed).Reason, "the model is broken")
 }
 
+// The sample's values are sealed with the key of the engine's sample. Never change it: add one for a new format.
 func TestReadsFormat1(t *testing.T) {
 	f := newFixture(t, readsTitle)
+	key, err := os.ReadFile("../../engine/testdata/format1/key")
+	must(t, errors.Join(err, os.WriteFile(filepath.Join(f.home, "key"), key, 0o600)))
 	content, err := os.ReadFile("testdata/records-v1.json")
 	must(t, err)
 	for key, value := range decode[map[string]json.RawMessage](t, string(content)) {
@@ -199,6 +202,19 @@ func TestReadsFormat1(t *testing.T) {
 	}
 	contains(t, f.send(http.StatusOK, "GET", "/v1/schedules/daily", ""), `"cron":"0 9 * * *"`, `"last_task":"sample"`, `"only_changes":true`)
 	contains(t, f.send(http.StatusOK, "GET", "/v1/secrets", ""), `"site":"example.com"`)
+	if secrets, err := f.Service.Vaults().OpenSecrets(t.Context(), []string{"KEY"}); secrets["KEY@example.com"] != "opensesame" {
+		t.Errorf("the secret is %v, %v", secrets, err)
+	}
+	f.start(nowhere, `"profile": "ada"`)
+
+	// An idempotency key and a schedule's time must lead to the same task as ever, or it would be done twice.
+	earlier := &agent.Task{ID: "thgd3363dzn6q47uk4dx", Status: agent.Done, Created: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)}
+	must(t, f.Service.Worker.Store.Create(t.Context(), earlier))
+	contains(t, f.send(http.StatusOK, "POST", "/v1/tasks", `{"goal": "Look", "url": "`+nowhere+`", "max_steps": 5, "approve": true}`, "Idempotency-Key", "order-7"), earlier.ID)
+	if task, err := f.Service.Fire(t.Context(), "daily", time.Date(2026, 1, 3, 9, 0, 0, 0, time.UTC)); err != nil || task.ID != "g64aqis3cxzbednnlcja" {
+		t.Errorf("the schedule started %+v, %v", task, err)
+	}
+
 	// The run is months old and has no task, so a sweep that can read it deletes it.
 	must(t, f.Service.Sweep(t.Context()))
 	if _, err := f.Service.Records.Get(t.Context(), "run", "sample"); !errors.Is(err, agent.ErrNotFound) {
