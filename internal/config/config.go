@@ -17,6 +17,9 @@ import (
 	"golang.org/x/text/transform"
 )
 
+// format is the version of the file. One that names none has the first.
+const format = 1
+
 // Config holds the settings of one run. They go by the names of their environment variables.
 type Config struct {
 	// Home is the folder that holds all local state. It may not exist yet.
@@ -103,6 +106,9 @@ func parse(data []byte) (map[string]string, error) {
 			err = fmt.Errorf("line %d: %w", line, err)
 		}
 		return nil, fmt.Errorf(`%w; write each setting once, as name = "value", and a Windows path in 'single quotes'`, err)
+	}
+	if version, _ := table["format"].(int64); version > format {
+		return nil, fmt.Errorf("it has format %d, from a newer Legwork: upgrade this one", version)
 	}
 	settings := map[string]string{}
 	for name, value := range table {

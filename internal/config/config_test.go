@@ -55,6 +55,24 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestAFileOfFormat1IsReadAndANewerOneRefused(t *testing.T) {
+	config, err := Load("testdata")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{
+		"LEGWORK_MODEL": "gemini/gemini-3.8-flash", "LEGWORK_MAX_STEPS": "7", "LEGWORK_MAX_DOLLARS": "0.5", "LEGWORK_HEADED": "true",
+		"LEGWORK_CHROMIUM": `C:\Program Files\Chromium\chrome.exe`, "GEMINI_API_KEY": "sample",
+	} {
+		if t.Setenv(name, ""); config.Get(name) != want {
+			t.Errorf("%s = %q, want %q", name, config.Get(name), want)
+		}
+	}
+	if _, err := load(t, "format = 2\n[section]"); err == nil || !strings.Contains(err.Error(), "newer Legwork") {
+		t.Errorf("format 2 gave %v", err)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add([]byte("\uFEFFModel = 'a/b'\r\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {

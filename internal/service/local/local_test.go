@@ -67,11 +67,17 @@ func newReceiver(t *testing.T, statuses ...int) (notify string, heard func() str
 
 func TestWebhooks(t *testing.T) {
 	f := newFixture(t, readsTitle).work()
-	for status, want := range map[int]string{200: "task.done Open", 410: "task.done Open", 500: "task.done Open, again", 307: "task.done Open, again"} {
+	wants := map[int]string{200: "task.done Open", 410: "task.done Open", 500: "task.done Open, again", 307: "task.done Open, again"}
+	receivers := map[int]func() string{}
+	for status := range wants {
 		notify, heard := newReceiver(t, status)
 		f.start(page(t, "<title>Open</title>"), notify+"}")
-		if f.awaitIdle(); heard() != want {
-			t.Errorf("a receiver that first answers %d heard %q, want %q", status, heard(), want)
+		receivers[status] = heard
+	}
+	f.awaitIdle()
+	for status, heard := range receivers {
+		if heard() != wants[status] {
+			t.Errorf("a receiver that first answers %d heard %q, want %q", status, heard(), wants[status])
 		}
 	}
 }
