@@ -43,7 +43,7 @@ func ExampleClient_Stream() {
 	ctx := context.Background()
 	fileReceipt := agent.Tool{
 		Name: "file_receipt", Description: `Files the receipt whose number is in "text".`,
-		Run: func(_ context.Context, _ *browser.Session, text string) (string, error) { return "Filed " + text, nil },
+		Run: func(_ context.Context, call agent.ToolCall) (string, error) { return "Filed " + call.Text, nil },
 	}
 	client, err := legwork.Open(ctx, legwork.Config{Planner: buyer{}, Tools: []agent.Tool{fileReceipt}})
 	if err != nil {

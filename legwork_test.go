@@ -52,7 +52,7 @@ func (insister) Plan(_ context.Context, s agent.Situation) (agent.Plan, error) {
 func TestAToolIsGuardedAsAPurchaseIs(t *testing.T) {
 	var runs int
 	var failure error
-	tool := agent.Tool{Name: "send_mail", Description: "Sends.", Run: func(context.Context, *browser.Session, string) (string, error) {
+	tool := agent.Tool{Name: "send_mail", Description: "Sends.", Run: func(context.Context, agent.ToolCall) (string, error) {
 		runs++
 		return "sent", failure
 	}}

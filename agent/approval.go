@@ -27,11 +27,11 @@ type Approval struct {
 	Page   string `json:"page"`
 	Action string `json:"action"`
 	// Requests is empty for a tool, and for an action on a page that may send it over a WebSocket.
-	Requests []Request `json:"requests,omitempty"`
+	Requests []HeldRequest `json:"requests,omitempty"`
 }
 
-// Request is one that was held back.
-type Request struct {
+// HeldRequest is a request that was stopped before it left the browser.
+type HeldRequest struct {
 	Method string  `json:"method"`
 	URL    string  `json:"url"`
 	Fields []Field `json:"fields,omitempty"`
@@ -180,11 +180,11 @@ func (a *attempt) askApproval(ctx context.Context, p *passage) error {
 	return nil
 }
 
-func (a *attempt) show(held submission) Request {
+func (a *attempt) show(held submission) HeldRequest {
 	clean := func(text string, limit int) string {
 		return clipJSON(a.secrets.redact(strings.ToValidUTF8(text, "?")), limit)
 	}
-	request := Request{Method: clean(held.Method, 16), URL: clean(held.Address, maxText)}
+	request := HeldRequest{Method: clean(held.Method, 16), URL: clean(held.Address, maxText)}
 	for _, name := range held.Varying {
 		request.Varying = append(request.Varying, clean(name, maxName))
 	}

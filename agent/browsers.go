@@ -7,10 +7,14 @@ import (
 	"github.com/legwork/legwork/browser"
 )
 
-// Browsers provides tasks with a browser. If its connections need headers, it also has the
-// method Header(ctx context.Context, endpoint string) (http.Header, error). If its endpoints are
-// WebDriver's, it says so by the method UsesWebDriver() bool, for [Worker.Admit]. If no task can
-// reach another's tabs, it has the method ServesOneTask().
+// Browsers provides tasks with a browser. It may have these methods too:
+//
+//	// Header returns the headers that a connection needs.
+//	Header(ctx context.Context, endpoint string) (http.Header, error)
+//	// UsesWebDriver lets Worker.Admit refuse what WebDriver cannot enforce.
+//	UsesWebDriver() bool
+//	// ServesOneTask marks browsers in which no task can reach another's tabs.
+//	ServesOneTask()
 type Browsers interface {
 	// Endpoint returns what [browser.Connect] takes for the task's browser, which it starts if need be.
 	Endpoint(ctx context.Context, task *Task) (string, error)
@@ -37,20 +41,7 @@ func (w *Worker) Connect(ctx context.Context, task *Task) (*browser.Browser, err
 	return browser.Connect(ctx, endpoint, header)
 }
 
-// CloseTabs closes what a task has open in the browser at a CDP endpoint.
-func CloseTabs(ctx context.Context, endpoint string, task *Task) error {
-	if task.State.Session == nil {
-		return nil
-	}
-	connected, err := browser.Connect(ctx, endpoint)
-	if err != nil {
-		return err
-	}
-	defer connected.Close()
-	return connected.Dispose(ctx, task.State.Session.Context)
-}
-
-// RemoteBrowser gives every task the browser at one CDP endpoint.
+// RemoteBrowser gives every task the browser at one endpoint. Its Release closes the task's tabs.
 func RemoteBrowser(endpoint string) Browsers { return remoteBrowser(endpoint) }
 
 type remoteBrowser string
@@ -58,5 +49,13 @@ type remoteBrowser string
 func (r remoteBrowser) Endpoint(context.Context, *Task) (string, error) { return string(r), nil }
 
 func (r remoteBrowser) Release(ctx context.Context, task *Task) error {
-	return CloseTabs(ctx, string(r), task)
+	if task.State.Session == nil {
+		return nil
+	}
+	connected, err := browser.Connect(ctx, string(r))
+	if err != nil {
+		return err
+	}
+	defer connected.Close()
+	return connected.Dispose(ctx, task.State.Session.Context)
 }

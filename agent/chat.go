@@ -31,7 +31,7 @@ type Chat struct {
 	// Message is the user's own words, if the planner has restated them as the task's Goal.
 	Message string `json:"message,omitempty"`
 	// Reply is set once the decision is made.
-	Reply *Reply `json:"reply,omitempty"`
+	Reply *ChatReply `json:"reply,omitempty"`
 	// Heard counts the messages that the task had when its last step was planned.
 	Heard int `json:"heard,omitempty"`
 	// HasPage is set while the task's checkpoint is the conversation's. Its tabs stay until OpenUntil.
@@ -45,8 +45,8 @@ type Remark struct {
 	Text string `json:"text"`
 }
 
-// Reply is a planner's answer to a message of a conversation.
-type Reply struct {
+// ChatReply is a planner's answer to a message of a conversation.
+type ChatReply struct {
 	Say string `json:"say,omitempty"`
 	// Choices are answers for the user to pick from.
 	Choices []string `json:"choices,omitempty"`
@@ -71,7 +71,7 @@ func (s *step) openTurn(ctx, lasting context.Context) error {
 		return err
 	}
 	if reply.Task == "" {
-		task.Answer, chat.Reply, chat.Earlier = reply.Say, &Reply{Choices: reply.Choices}, nil
+		task.Answer, chat.Reply, chat.Earlier = reply.Say, &ChatReply{Choices: reply.Choices}, nil
 		task.end(Done, "")
 		return nil
 	}
@@ -84,7 +84,7 @@ func (s *step) openTurn(ctx, lasting context.Context) error {
 	if chat.After == "" { // No page has had a say in the goal yet.
 		task.Options.URL = cmp.Or(task.Options.URL, namedURL(task.Goal))
 	}
-	chat.Reply, chat.Earlier = &Reply{Say: reply.Say}, nil
+	chat.Reply, chat.Earlier = &ChatReply{Say: reply.Say}, nil
 	if err := s.lease.save(lasting, task); err != nil || chat.After == "" {
 		return err
 	}
@@ -93,9 +93,9 @@ func (s *step) openTurn(ctx, lasting context.Context) error {
 }
 
 // converse asks the planner about the user's message, unless that is plainly work for a browser.
-func (s *step) converse(ctx context.Context, openPage string) (Reply, error) {
+func (s *step) converse(ctx context.Context, openPage string) (ChatReply, error) {
 	task := s.task
-	asItStands := Reply{Task: task.Goal}
+	asItStands := ChatReply{Task: task.Goal}
 	planner, unplanned := s.worker.Planner(task)
 	if unplanned != nil || task.Chat.Direct || task.Options.PlannerURL != "" || (len(task.Chat.Earlier) == 0 && task.Options.URL != "") {
 		return asItStands, nil // A skill may need no planner, and if not, the step reports this.
@@ -110,7 +110,7 @@ func (s *step) converse(ctx context.Context, openPage string) (Reply, error) {
 		}
 		s.spent.Add(plan.Usage)
 		if task.Usage.Add(plan.Usage); err != nil {
-			return Reply{}, err
+			return ChatReply{}, err
 		}
 		heard := task.State.Inbox.Count
 		if _, err := s.refreshInbox(ctx); task.State.Inbox.Count == heard {
@@ -119,8 +119,8 @@ func (s *step) converse(ctx context.Context, openPage string) (Reply, error) {
 	}
 }
 
-func (r Reply) bounded() Reply {
-	kept := Reply{Say: clipJSON(strings.TrimSpace(r.Say), maxGoal), Task: clipJSON(strings.TrimSpace(r.Task), maxGoal)}
+func (r ChatReply) bounded() ChatReply {
+	kept := ChatReply{Say: clipJSON(strings.TrimSpace(r.Say), maxGoal), Task: clipJSON(strings.TrimSpace(r.Task), maxGoal)}
 	for _, choice := range r.Choices {
 		if choice = strings.TrimSpace(choice); choice != "" && len(kept.Choices) < maxChoices {
 			kept.Choices = append(kept.Choices, clipJSON(choice, maxText))

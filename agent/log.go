@@ -22,8 +22,14 @@ type StepLog struct {
 	Usage   Usage           `json:"usage,omitzero"`
 	// Screenshot names the file of the picture that the planner got, or else of the one for people, if any.
 	Screenshot string `json:"screenshot,omitempty"`
-	// Turn belongs to the Worker: see [Worker.Turn].
-	Turn *storedTurn `json:"turn,omitempty"`
+
+	exchange *storedExchange
+}
+
+// storedLog is a StepLog as its file has it.
+type storedLog struct {
+	StepLog
+	Exchange *storedExchange `json:"turn,omitempty"`
 }
 
 func logName(step int) string { return fmt.Sprintf("steps/%04d.json", step) }
@@ -31,24 +37,25 @@ func logName(step int) string { return fmt.Sprintf("steps/%04d.json", step) }
 // Log returns the log of a step. It is ErrNotFound for a moment after the commit, and for
 // good if the worker died in that moment.
 func (w *Worker) Log(ctx context.Context, id string, step int) (StepLog, error) {
-	var log StepLog
 	data, err := w.Store.GetFile(ctx, id, logName(step))
 	if err != nil {
-		return log, err
+		return StepLog{}, err
 	}
-	if err := json.Unmarshal(data, &log); err != nil {
-		return log, fmt.Errorf("decode the log of step %d of task %s: %w", step, id, err)
+	var stored storedLog
+	if err := json.Unmarshal(data, &stored); err != nil {
+		return StepLog{}, fmt.Errorf("decode the log of step %d of task %s: %w", step, id, err)
 	}
-	return log, nil
+	stored.exchange = stored.Exchange
+	return stored.StepLog, nil
 }
 
 // saveLog runs after the commit, so that a worker which lost its lease cannot overwrite
 // the log of the one that took over.
 func (s *step) saveLog(ctx context.Context) {
-	data, err := json.MarshalIndent(StepLog{
+	data, err := json.MarshalIndent(storedLog{StepLog{
 		Format: format, Step: s.number, Time: s.began.UTC(), Usage: s.spent, Screenshot: s.screenshot,
-		URL: s.view.URL, Title: s.view.Title, View: s.view, Notices: s.notices, Records: s.records, Turn: s.turn(),
-	}, "", " ")
+		URL: s.view.URL, Title: s.view.Title, View: s.view, Notices: s.notices, Records: s.records,
+	}, s.exchange()}, "", " ")
 	if err == nil {
 		err = s.worker.Store.PutFile(ctx, s.task.ID, logName(s.number), data)
 	}

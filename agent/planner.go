@@ -78,8 +78,9 @@ type Plan struct {
 	// Claims back the answer of a Finish, and Children are for a Spawn.
 	Claims   []Claim  `json:"claims,omitempty"`
 	Children []Errand `json:"children,omitempty"`
-	Reply    Reply    `json:"-"`
-	Usage    Usage    `json:"-"`
+	// Reply is all that a plan needs for a Situation with a Chat.
+	Reply ChatReply `json:"-"`
+	Usage Usage     `json:"-"`
 }
 
 // The verbs that need no browser.

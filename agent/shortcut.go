@@ -14,15 +14,19 @@ const trailBytes = 48 << 10
 
 // Shortcut chooses actions with no planner call where it is sure of them, and learns from
 // the planner's. Its actions pass the same policy, approvals and journal. It lasts one step.
-type Shortcut interface {
-	// Start reports whether it has a way to do the task, and the page that this begins on, if any.
-	Start() (url string, known bool)
+type Shortcut struct {
+	// Known is set if it has a way to do the task. URL is the page that this begins on, if any.
+	Known bool
+	URL   string
 	// Next returns the next action, or false to leave it to the planner.
-	Next(ctx context.Context, scene Scene) (Action, bool)
-	// Mark describes an action that is about to be tried, whoever chose it. It may return nil.
-	Mark(ctx context.Context, scene Scene, action browser.Action) json.RawMessage
+	Next func(ctx context.Context, scene Scene) (Action, bool)
+
+	// The rest is optional.
+
+	// Mark describes an action that is about to be tried, whoever chose it.
+	Mark func(ctx context.Context, scene Scene, action browser.Action) json.RawMessage
 	// Learn is called as the task ends with an answer.
-	Learn(ctx context.Context, scene Scene, answer string) error
+	Learn func(ctx context.Context, scene Scene, answer string) error
 }
 
 // Trail is what a Shortcut keeps from step to step.
@@ -74,7 +78,7 @@ func (s *step) openShortcut(ctx context.Context) (known bool, err error) {
 		return false, nil
 	}
 	if s.shortcut, err = s.worker.Shortcut(ctx, s.task); s.shortcut != nil {
-		s.startURL, known = s.shortcut.Start()
+		s.startURL, known = s.shortcut.URL, s.shortcut.Known
 	}
 	return known, err
 }
@@ -156,7 +160,7 @@ func (s *step) takeShortcut(ctx, lasting context.Context) (taken bool, err error
 
 // markAction asks the shortcut to describe the attempt, while its page is still there.
 func (a *attempt) markAction(ctx context.Context) {
-	if scene, ok := a.scene(); ok {
+	if scene, ok := a.scene(); ok && a.shortcut.Mark != nil {
 		action := a.action
 		for _, text := range []*string{&action.Text, &action.URL, &action.DialogText} {
 			*text = a.secrets.redact(*text)
@@ -169,7 +173,7 @@ func (a *attempt) markAction(ctx context.Context) {
 
 // learn is no reason for a finished task to fail.
 func (s *step) learn(ctx context.Context) {
-	if scene, ok := s.scene(); ok {
+	if scene, ok := s.scene(); ok && s.shortcut.Learn != nil {
 		if err := s.shortcut.Learn(ctx, scene, s.task.Answer); err != nil {
 			s.task.warn(s.secrets.redact("No recipe was kept: " + err.Error() + "."))
 		}

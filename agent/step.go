@@ -55,7 +55,7 @@ type step struct {
 	query string
 
 	// shortcut is nil for a task that has none. startURL is the first page that it names.
-	shortcut Shortcut
+	shortcut *Shortcut
 	startURL string
 	// asked is what the planner was given, and planned its plan, once there is one.
 	asked   Situation

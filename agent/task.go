@@ -2,6 +2,11 @@
 //
 // A task is a record in a [Store]. A step keeps nothing in memory that the next one
 // needs, so any process can take the next step.
+//
+// Most programs need only the root package, and from this one the types that it names:
+// [Options], [Summary], [Planner] and [Tool]. [Worker] is for a program with an engine of its own.
+//
+// No interface of this package will gain a method. Structs may gain fields, so name them in literals.
 package agent
 
 import (
@@ -58,7 +63,7 @@ type Task struct {
 	Warning string `json:"warning,omitempty"`
 	Usage   Usage  `json:"usage"`
 
-	// State belongs to the Worker. Its layout may change with Format.
+	// State belongs to the Worker. Its fields are exported to be stored, and are no part of the Go API.
 	State state `json:"state"`
 }
 

@@ -22,7 +22,7 @@ var (
 // Unless it is Harmless it is treated as a purchase is: it is journalled first, a task that
 // is unsure of it asks a person before it runs again, and it needs any approval that the task does.
 type Tool struct {
-	// Name is lower-case letters, digits and _, and no action of Legwork's own.
+	// Name is lower-case letters, digits and _, and no action of Legwork's own. None of those will ever have an _.
 	Name browser.Verb `json:"name"`
 	// Description tells a model what it does, and what goes in "text".
 	Description string `json:"description"`
@@ -30,7 +30,16 @@ type Tool struct {
 	Harmless bool `json:"-"`
 	// Run returns what to tell the planner, which gets up to 500 bytes of it. After an error
 	// that is not [browser.ErrRefused], it is unknown whether the action took effect.
-	Run func(ctx context.Context, session *browser.Session, text string) (string, error) `json:"-"`
+	Run func(ctx context.Context, call ToolCall) (string, error) `json:"-"`
+}
+
+// ToolCall is a planner's request for a Tool.
+type ToolCall struct {
+	TaskID string
+	// Text is the planner's, and may have come from a page. A secret's placeholder in it is not replaced.
+	Text string
+	// Session is the task's own, until Run returns.
+	Session *browser.Session
 }
 
 func (w *Worker) checkTools() error {
@@ -75,6 +84,6 @@ func (a *attempt) dispatch(ctx context.Context, prepared *browser.Input) (browse
 	if tool == nil {
 		return prepared.Send(ctx)
 	}
-	detail, err := tool.Run(ctx, a.session, a.action.Text)
+	detail, err := tool.Run(ctx, ToolCall{TaskID: a.task.ID, Text: a.action.Text, Session: a.session})
 	return browser.Result{Detail: detail, Moved: true}, err
 }

@@ -25,7 +25,7 @@ type Worker struct {
 	// The rest is optional.
 
 	// Shortcut returns a task's shortcut for one step, or nil. It may set the Memo of the task's Trail.
-	Shortcut func(context.Context, *Task) (Shortcut, error)
+	Shortcut func(context.Context, *Task) (*Shortcut, error)
 	// Tools are the program's own actions.
 	Tools []Tool
 	// SearchURL is where a task with no start URL begins. {query} stands for its goal.

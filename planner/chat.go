@@ -40,7 +40,7 @@ func converse(ctx context.Context, model Model, situation agent.Situation) (plan
 		Schema: object(map[string]any{"say": stringType, "choices": listOf(stringType), "task": stringType}, "say", "choices", "task"),
 	}
 	err = ask(ctx, model, request, situation.Budget, &plan.Usage, func(reply string) error {
-		plan.Reply = agent.Reply{}
+		plan.Reply = agent.ChatReply{}
 		if err := decodeReply(reply, &plan.Reply); err != nil {
 			return err
 		}
@@ -62,16 +62,16 @@ func converseGuided(ctx context.Context, model Model, situation agent.Situation)
 	err = ask(ctx, model, request, situation.Budget, &plan.Usage, func(reply string) error {
 		switch kind, text, _ := strings.Cut(strings.TrimSpace(reply), ": "); kind {
 		case "Task":
-			plan.Reply = agent.Reply{Task: text}
+			plan.Reply = agent.ChatReply{Task: text}
 		case "Say":
-			plan.Reply = agent.Reply{Say: text}
+			plan.Reply = agent.ChatReply{Say: text}
 		}
 		return checkReply(plan.Reply)
 	})
 	return plan, err
 }
 
-func checkReply(reply agent.Reply) error {
+func checkReply(reply agent.ChatReply) error {
 	if strings.TrimSpace(reply.Say+reply.Task) == "" {
 		return errors.New("it has nothing to say and no task")
 	}

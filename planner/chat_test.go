@@ -28,12 +28,12 @@ func TestAMessageBecomesAReplyOrATask(t *testing.T) {
 	for _, test := range []struct {
 		planner func(Model) agent.Planner
 		replies []string
-		want    agent.Reply
+		want    agent.ChatReply
 	}{
-		{Text, []string{`{"say": " "}`, "```json\n" + `{"say": "Which?", "choices": ["A", "B"], "task": ""}`}, agent.Reply{Say: "Which?", Choices: []string{"A", "B"}}},
-		{Text, []string{`{"say": "On it", "task": "Find it"}`}, agent.Reply{Say: "On it", Task: "Find it"}},
-		{Guided, []string{"Hello", "Task: Find it: now"}, agent.Reply{Task: "Find it: now"}},
-		{Guided, []string{"Say: 你好"}, agent.Reply{Say: "你好"}},
+		{Text, []string{`{"say": " "}`, "```json\n" + `{"say": "Which?", "choices": ["A", "B"], "task": ""}`}, agent.ChatReply{Say: "Which?", Choices: []string{"A", "B"}}},
+		{Text, []string{`{"say": "On it", "task": "Find it"}`}, agent.ChatReply{Say: "On it", Task: "Find it"}},
+		{Guided, []string{"Hello", "Task: Find it: now"}, agent.ChatReply{Task: "Find it: now"}},
+		{Guided, []string{"Say: 你好"}, agent.ChatReply{Say: "你好"}},
 	} {
 		model := &talker{replies: test.replies}
 		plan, err := test.planner(model).Plan(t.Context(), situation)

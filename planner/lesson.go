@@ -18,22 +18,22 @@ import (
 
 // pupil is a planner that can write a plan as its model would.
 type pupil interface {
-	write(agent.Turn) (reply string, err error)
+	write(agent.Exchange) (reply string, err error)
 }
 
-// Lesson returns what a planner would ask its model at a turn, and the reply that gives the
-// turn's plan, whoever made it. newPlanner returns [Text], [Guided] or [Vision]. It is an error
+// Lesson returns what a planner would ask its model in an exchange, and the reply that gives
+// its plan, whoever made it. newPlanner returns [Text], [Guided] or [Vision]. It is an error
 // if that planner would not accept the reply. Guided may take only the plan's first actions.
-func Lesson(ctx context.Context, newPlanner func(Model) agent.Planner, turn agent.Turn) (Request, string, error) {
+func Lesson(ctx context.Context, newPlanner func(Model) agent.Planner, exchange agent.Exchange) (Request, string, error) {
 	model := &parrot{}
 	planner := newPlanner(model)
 	writer, ok := planner.(pupil)
-	if !ok || len(turn.Plan.Actions) == 0 {
+	if !ok || len(exchange.Plan.Actions) == 0 {
 		return Request{}, "", errors.New("a lesson needs an action, and a planner that asks a model")
 	}
 	var err error
-	if model.reply, err = writer.write(turn); err == nil {
-		_, err = planner.Plan(ctx, turn.Situation)
+	if model.reply, err = writer.write(exchange); err == nil {
+		_, err = planner.Plan(ctx, exchange.Situation)
 	}
 	return model.request, model.reply, err
 }
@@ -49,10 +49,10 @@ func (p *parrot) Generate(_ context.Context, request Request) (Reply, error) {
 	return Reply{Text: p.reply}, nil
 }
 
-func (text) write(turn agent.Turn) (string, error) {
+func (text) write(exchange agent.Exchange) (string, error) {
 	var actions []json.RawMessage
-	for _, action := range turn.Plan.Actions {
-		if picture := turn.Situation.Picture; picture != nil {
+	for _, action := range exchange.Plan.Actions {
+		if picture := exchange.Situation.Picture; picture != nil {
 			action.At, action.End = inPicture(action.At, picture), inPicture(action.End, picture)
 		}
 		// A server that follows the schema allows "do" first, and then the rest by name.
@@ -67,24 +67,24 @@ func (text) write(turn agent.Turn) (string, error) {
 		}
 		actions = append(actions, fmt.Appendf(nil, `{"do":%s%s`, plainJSON(action.Do), rest))
 	}
-	reply := replyOf(turn.Plan, actions)
-	if len(turn.Plan.Subtasks) > 0 {
-		reply["subtasks"] = turn.Plan.Subtasks
+	reply := replyOf(exchange.Plan, actions)
+	if len(exchange.Plan.Subtasks) > 0 {
+		reply["subtasks"] = exchange.Plan.Subtasks
 	}
-	if len(turn.Plan.Children) > 0 {
-		reply["children"] = turn.Plan.Children
+	if len(exchange.Plan.Children) > 0 {
+		reply["children"] = exchange.Plan.Children
 	}
 	return string(plainJSON(reply)), nil
 }
 
-func (v vision) write(turn agent.Turn) (string, error) {
-	picture := turn.Situation.Picture
+func (v vision) write(exchange agent.Exchange) (string, error) {
+	picture := exchange.Situation.Picture
 	if picture == nil {
 		return "", errors.New("the step has no screenshot")
 	}
 	var batch []Gesture
 	pointer := picture.Pointer
-	for _, action := range turn.Plan.Actions {
+	for _, action := range exchange.Plan.Actions {
 		gesture := gestureOf(action)
 		if action.Ref != "" || action.Dialog != "" {
 			return "", fmt.Errorf("no gesture does the same as this %s", action.Do)
@@ -98,7 +98,7 @@ func (v vision) write(turn agent.Turn) (string, error) {
 		gesture.Coordinate = inPicture(gesture.Coordinate, picture)
 		batch = append(batch, gesture)
 	}
-	reply := string(plainJSON(replyOf(turn.Plan, batch)))
+	reply := string(plainJSON(replyOf(exchange.Plan, batch)))
 	read, err := v.read(reply, picture)
 	if err == nil && latest(batch, 1)[0].Action == "mouse_move" && latest(read.Actions, 1)[0].Do == browser.Click {
 		err = errors.New("so short a move would count as a click")
@@ -168,11 +168,11 @@ func plainJSON(value any) []byte {
 	return []byte(strings.TrimSpace(text.String()))
 }
 
-func (guided) write(turn agent.Turn) (string, error) {
-	choices := newMenu(turn.Situation)
+func (guided) write(exchange agent.Exchange) (string, error) {
+	choices := newMenu(exchange.Situation)
 	fields, closing := choices.fields, slices.Concat(choices.moves, choices.ends)
 	var calls []string
-	for _, action := range turn.Plan.Actions {
+	for _, action := range exchange.Plan.Actions {
 		field := slices.IndexFunc(fields, func(edits []choice) bool { return callFor(action, edits) != "" })
 		if field < 0 {
 			calls = append(calls, callFor(action, closing))
@@ -181,9 +181,9 @@ func (guided) write(turn agent.Turn) (string, error) {
 		calls, fields, closing = append(calls, callFor(action, fields[field])), fields[field+1:], choices.submits
 	}
 	if calls[0] == "" {
-		return "", fmt.Errorf("the page's menu has no such %s", turn.Plan.Actions[0].Do)
+		return "", fmt.Errorf("the page's menu has no such %s", exchange.Plan.Actions[0].Do)
 	}
-	found, left := stockOf(turn.Plan)
+	found, left := stockOf(exchange.Plan)
 	return strings.TrimSpace(seenPrefix + found + "\n" + leftPrefix + left + "\n" + strings.Join(calls, "\n")), nil
 }
 

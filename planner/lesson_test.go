@@ -32,7 +32,7 @@ func TestALessonIsTheRequestAndTheReplyOfItsPlanner(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		request, written, err := Lesson(t.Context(), newPlanner, agent.Turn{Situation: situation, Plan: plan})
+		request, written, err := Lesson(t.Context(), newPlanner, agent.Exchange{Situation: situation, Plan: plan})
 		if err != nil || written != reply || !reflect.DeepEqual(request, model.requests[0]) {
 			t.Errorf("the lesson of\n%s\nis (%v)\n%s", reply, err, written)
 		}
@@ -53,7 +53,7 @@ func TestAnyPlannersPlanIsTaughtFaithfullyOrNotAtAll(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		plan := agent.Plan{Actions: rapid.SliceOfN(action, 1, 4).Draw(r, "actions"), Note: rapid.String().Draw(r, "note")}
 		for _, newPlanner := range []func(Model) agent.Planner{Text, Guided} {
-			request, reply, err := Lesson(t.Context(), newPlanner, agent.Turn{Situation: situation, Plan: plan})
+			request, reply, err := Lesson(t.Context(), newPlanner, agent.Exchange{Situation: situation, Plan: plan})
 			if err != nil {
 				continue
 			}
@@ -71,7 +71,7 @@ func TestAnyPlannersPlanIsTaughtFaithfullyOrNotAtAll(t *testing.T) {
 
 func TestAnAccountBecomesTheGuidedPlannersTwoLines(t *testing.T) {
 	plan := agent.Plan{Note: "The form is\nopen. Send it. Then wait.", Actions: []agent.Action{{Action: browser.Action{Do: browser.Click, Ref: "6"}}}}
-	_, reply, err := Lesson(t.Context(), Guided, agent.Turn{Situation: orderForm(), Plan: plan})
+	_, reply, err := Lesson(t.Context(), Guided, agent.Exchange{Situation: orderForm(), Plan: plan})
 	if err != nil || !strings.HasPrefix(reply, seenPrefix+"The form is open.\n"+leftPrefix+"Send it. Then wait.\n") {
 		t.Errorf("got %q, %v", reply, err)
 	}
@@ -80,7 +80,7 @@ func TestAnAccountBecomesTheGuidedPlannersTwoLines(t *testing.T) {
 func TestAMoveThatWouldCountAsAClickIsNoLesson(t *testing.T) {
 	situation := agent.Situation{Picture: wide}
 	for _, action := range []browser.Action{{Do: browser.Hover, At: []float64{101, 101}}, {Do: browser.Click, Ref: "1"}, {Do: browser.Scroll, Direction: "top"}} {
-		if _, reply, err := Lesson(t.Context(), steadyVision, agent.Turn{Situation: situation, Plan: agent.Plan{Actions: []agent.Action{{Action: action}}}}); err == nil {
+		if _, reply, err := Lesson(t.Context(), steadyVision, agent.Exchange{Situation: situation, Plan: agent.Plan{Actions: []agent.Action{{Action: action}}}}); err == nil {
 			t.Errorf("%+v is taught as %s", action, reply)
 		}
 	}

@@ -9,7 +9,10 @@ import (
 	"github.com/legwork/legwork/agent"
 )
 
-// Model is a language model. Each call stands alone.
+// Model is a language model. Each call stands alone. For a budget in dollars it needs one more
+// method, which returns the most that a call of some size can cost:
+//
+//	Price(inputTokens, outputTokens int) (dollars float64, known bool)
 type Model interface {
 	// Generate returns an error that wraps [agent.ErrPlannerSetup] if no call can work
 	// until a person fixes something.

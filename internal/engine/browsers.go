@@ -83,7 +83,7 @@ func (b *browsers) Release(ctx context.Context, task *agent.Task) error {
 	local := b.local(task)
 	var err error
 	if endpoint := cmp.Or(b.named(task), local.running(ctx)); endpoint != "" {
-		err = agent.CloseTabs(ctx, endpoint, task)
+		err = agent.RemoteBrowser(endpoint).Release(ctx, task)
 	}
 	return errors.Join(err, local.unmark(task.ID))
 }

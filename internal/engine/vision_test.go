@@ -31,7 +31,7 @@ func TestAVisionTaskOfFormat1IsRead(t *testing.T) {
 		t.Errorf("the log\n%v\nis written back as\n%v", before, after)
 	}
 
-	turn, options := must(local.worker.Turn(ctx, task, log)), task.Options
+	turn, options := must(local.worker.Exchange(ctx, task, log)), task.Options
 	picture, controls := turn.Situation.Picture, turn.Situation.View.Controls
 	for want, got := range map[string][]any{
 		"[always 2 0 1 true]":                       {options.Vision, options.Screenshots, *options.Jitter, options.WaitMS, task.State.Look},

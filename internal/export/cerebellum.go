@@ -49,20 +49,20 @@ func (r run) moves(ctx context.Context) (all []move, _ error) {
 		if log.Step > 0 && len(log.Records) == 0 {
 			continue // It only waited, or ended the task.
 		}
-		turn, err := r.worker.Turn(ctx, r.task, log)
+		exchange, err := r.worker.Exchange(ctx, r.task, log)
 		if errors.Is(err, agent.ErrNotFound) {
 			return nil, unfit("with a step that has no stored plan, such as a replayed or approved one")
 		} else if err != nil {
 			return nil, err
 		}
 		if at := slices.IndexFunc(log.Records, failed); at >= 0 {
-			turn.Plan.Actions = turn.Plan.Actions[:min(at, len(turn.Plan.Actions))]
+			exchange.Plan.Actions = exchange.Plan.Actions[:min(at, len(exchange.Plan.Actions))]
 		}
-		gestures, err := r.gestures(ctx, turn)
+		gestures, err := r.gestures(ctx, exchange)
 		if err != nil {
 			return nil, err
 		}
-		picture := turn.Situation.Picture
+		picture := exchange.Situation.Picture
 		if len(picture.Pointer) == 2 {
 			mouse = picture.FromScreen(picture.Pointer[0], picture.Pointer[1])
 		}
@@ -74,7 +74,7 @@ func (r run) moves(ctx context.Context) (all []move, _ error) {
 			if gesture.Action == "mouse_move" && point == mouse {
 				continue // Cerebellum would take it for a click.
 			}
-			if all = append(all, move{gesture, turn.Plan.Note, log.URL, picture, mouse}); gesture.Coordinate != nil {
+			if all = append(all, move{gesture, exchange.Plan.Note, log.URL, picture, mouse}); gesture.Coordinate != nil {
 				mouse = point
 			}
 		}
@@ -85,13 +85,13 @@ func (r run) moves(ctx context.Context) (all []move, _ error) {
 	return all, nil
 }
 
-// gestures rewords what the vision planner would write at a turn.
-func (r run) gestures(ctx context.Context, turn agent.Turn) (all []planner.Gesture, _ error) {
-	if len(turn.Plan.Actions) == 0 {
+// gestures rewords what the vision planner would write in an exchange.
+func (r run) gestures(ctx context.Context, exchange agent.Exchange) (all []planner.Gesture, _ error) {
+	if len(exchange.Plan.Actions) == 0 {
 		return nil, nil
 	}
 	var written struct{ Actions []planner.Gesture }
-	if _, reply, err := planner.Lesson(ctx, r.vision, turn); err != nil || json.Unmarshal([]byte(reply), &written) != nil {
+	if _, reply, err := planner.Lesson(ctx, r.vision, exchange); err != nil || json.Unmarshal([]byte(reply), &written) != nil {
 		return nil, errNoGesture
 	}
 	for _, gesture := range written.Actions {

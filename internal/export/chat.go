@@ -48,7 +48,7 @@ func (r run) writeGuidedChat(ctx context.Context, emit func(any) error) error {
 
 func (r run) writeLessons(ctx context.Context, newPlanner func(planner.Model) agent.Planner, emit func(any) error) error {
 	for _, log := range r.logs {
-		turn, err := r.worker.Turn(ctx, r.task, log)
+		exchange, err := r.worker.Exchange(ctx, r.task, log)
 		switch {
 		case errors.Is(err, agent.ErrNotFound):
 			r.report.LeftOut["steps with no stored plan, such as replayed ones"]++
@@ -57,7 +57,7 @@ func (r run) writeLessons(ctx context.Context, newPlanner func(planner.Model) ag
 		case slices.ContainsFunc(log.Records, failed):
 			r.report.LeftOut["steps with an action that failed"]++
 		default:
-			if request, reply, err := planner.Lesson(ctx, newPlanner, turn); err != nil {
+			if request, reply, err := planner.Lesson(ctx, newPlanner, exchange); err != nil {
 				r.report.LeftOut["steps with an action that this format's planner lacks"]++
 			} else if err := emit(object{"messages": conversation(request, reply)}); err != nil {
 				return err

@@ -53,7 +53,7 @@ func (s *shared) Endpoint(ctx context.Context, task *agent.Task) (string, error)
 }
 
 func (s *shared) Release(ctx context.Context, task *agent.Task) error {
-	return agent.CloseTabs(ctx, s.endpoint, task)
+	return agent.RemoteBrowser(s.endpoint).Release(ctx, task)
 }
 
 // Reap disposes of a context once two calls have found it stray, since a step opens one

@@ -116,7 +116,7 @@ func (r *trial) at(path string) *trial {
 	return r
 }
 
-func (r *trial) step() (*Player, agent.Scene) {
+func (r *trial) step() (*agent.Shortcut, agent.Scene) {
 	player, err := r.library.Open(r.t.Context(), r.task)
 	must(r.t, err)
 	return player, agent.Scene{

@@ -29,8 +29,8 @@ type memo struct {
 	Asked int `json:"asked,omitempty"`
 }
 
-// Player is the [agent.Shortcut] that follows a task's recipe, if it has one, and records the task.
-type Player struct {
+// player follows a task's recipe, if it has one, and records the task.
+type player struct {
 	// library is nil if the task is not to be recorded.
 	library *Library
 	task    *agent.Task
@@ -38,16 +38,16 @@ type Player struct {
 	memo    memo
 	// start is the first page, if the recipe decides that.
 	start string
-	// page and proposed are the page that Next last acted on, and the step that it took, counted from 1.
+	// page and proposed are the page that next last acted on, and the step that it took, counted from 1.
 	page     *page
 	proposed int
 }
 
-// Open returns a player of the latest recipe that fits a task.
-func (l *Library) Open(ctx context.Context, task *agent.Task) (*Player, error) {
-	p := &Player{library: l, task: task, brief: briefOf(task)}
-	if stored := task.State.Trail.Memo; stored != nil {
-		return p, json.Unmarshal(stored, &p.memo)
+// Open returns a shortcut that follows the latest recipe that fits a task, and records the task.
+func (l *Library) Open(ctx context.Context, task *agent.Task) (*agent.Shortcut, error) {
+	p := &player{library: l, task: task, brief: briefOf(task)}
+	if task.State.Trail.Memo != nil {
+		return p.resume()
 	}
 	recipes, err := l.ofSite(ctx, hostOf(task.Options.URL))
 	if err != nil {
@@ -60,21 +60,21 @@ func (l *Library) Open(ctx context.Context, task *agent.Task) (*Player, error) {
 		}
 	}
 	p.remember()
-	return p, nil
+	return p.shortcut(), nil
 }
 
-// Play returns a player of a given recipe, which records nothing.
-func Play(recipe *Recipe, values Values, task *agent.Task) (*Player, error) {
-	p := &Player{task: task, brief: briefOf(task), memo: memo{Recipe: recipe, Values: values}}
+// Play returns a shortcut that follows a given recipe, and records nothing.
+func Play(recipe *Recipe, values Values, task *agent.Task) (*agent.Shortcut, error) {
+	p := &player{task: task, brief: briefOf(task)}
 	if task.Options.URL == "" {
 		p.start = recipe.StartURL(values)
 	}
-	if stored := task.State.Trail.Memo; stored != nil {
-		p.memo = memo{}
-		return p, json.Unmarshal(stored, &p.memo)
+	if task.State.Trail.Memo != nil {
+		return p.resume()
 	}
+	p.memo = memo{Recipe: recipe, Values: values}
 	p.remember()
-	return p, nil
+	return p.shortcut(), nil
 }
 
 // StartURL returns the recipe's first page for some values.
@@ -83,10 +83,16 @@ func (r *Recipe) StartURL(values Values) string {
 	return address
 }
 
-func (p *Player) remember() { p.task.State.Trail.Memo = encode(p.memo) }
+func (p *player) resume() (*agent.Shortcut, error) {
+	err := json.Unmarshal(p.task.State.Trail.Memo, &p.memo)
+	return p.shortcut(), err
+}
 
-// Start implements [agent.Shortcut].
-func (p *Player) Start() (string, bool) { return p.start, p.memo.Recipe != nil && !p.memo.Aside }
+func (p *player) remember() { p.task.State.Trail.Memo = encode(p.memo) }
+
+func (p *player) shortcut() *agent.Shortcut {
+	return &agent.Shortcut{Known: p.memo.Recipe != nil && !p.memo.Aside, URL: p.start, Next: p.next, Mark: p.mark, Learn: p.learn}
+}
 
 // progress is how far a task has come along its recipe.
 type progress struct {
@@ -99,10 +105,10 @@ type progress struct {
 	refused, looked bool
 }
 
-func (p *Player) progress(marks []agent.Mark) (at progress) {
+func (p *player) progress(marks []agent.Mark) (at progress) {
 	for _, mark := range marks {
 		var n note
-		_ = json.Unmarshal(mark.Description, &n) // Mark wrote it.
+		_ = json.Unmarshal(mark.Description, &n) // mark wrote it.
 		if at.looked = looks(n.Do); !at.looked {
 			at.refused = mark.Outcome != agent.OK
 		}
@@ -134,8 +140,7 @@ func (s Step) isLike(n note, values Values) bool {
 	return classOf(s.Target.Role) == classOf(n.Target.Role) && (s.Target.Name == "" || values.matcher(s.Target.Name)(n.Target.Name) || (n.Unnamed && s.Basis != ""))
 }
 
-// Next implements [agent.Shortcut].
-func (p *Player) Next(ctx context.Context, scene agent.Scene) (agent.Action, bool) {
+func (p *player) next(ctx context.Context, scene agent.Scene) (agent.Action, bool) {
 	recipe := p.memo.Recipe
 	if p.page, p.proposed = nil, 0; recipe == nil || p.memo.Aside {
 		return agent.Action{}, false
@@ -173,14 +178,14 @@ func (p *Player) Next(ctx context.Context, scene agent.Scene) (agent.Action, boo
 	return p.finish(ctx, scene, at)
 }
 
-func (p *Player) ask(scene agent.Scene, step int, why string) (agent.Action, bool) {
+func (p *player) ask(scene agent.Scene, step int, why string) (agent.Action, bool) {
 	p.page, p.memo.Asked = nil, step+1
 	p.remember()
 	scene.Tell("The recipe leaves the next step to the planner: " + why + ".")
 	return agent.Action{}, false
 }
 
-func (p *Player) finish(ctx context.Context, scene agent.Scene, at progress) (agent.Action, bool) {
+func (p *player) finish(ctx context.Context, scene agent.Scene, at progress) (agent.Action, bool) {
 	recipe := p.memo.Recipe
 	if look := recipe.Look; look != nil && !at.looked {
 		text, _ := p.memo.Values.fill(look.Text, verbatim)
@@ -206,7 +211,7 @@ func (p *Player) finish(ctx context.Context, scene agent.Scene, at progress) (ag
 }
 
 // look reads the page until a test of it passes, or it has had time enough to load.
-func (p *Player) look(ctx context.Context, scene agent.Scene, once bool, test func() error) (err error) {
+func (p *player) look(ctx context.Context, scene agent.Scene, once bool, test func() error) (err error) {
 	for try := 1; ; try++ {
 		if err = p.read(ctx, scene); err == nil {
 			err = test()
@@ -222,7 +227,7 @@ func (p *Player) look(ctx context.Context, scene agent.Scene, once bool, test fu
 	}
 }
 
-func (p *Player) read(ctx context.Context, scene agent.Scene) error {
+func (p *player) read(ctx context.Context, scene agent.Scene) error {
 	tree, err := scene.Tree(ctx)
 	if p.page = nil; err != nil || tree.Cut {
 		return errors.New("the page could not be read whole")
@@ -233,7 +238,7 @@ func (p *Player) read(ctx context.Context, scene agent.Scene) error {
 
 // stillAbout spares a step the proof that its page is about a value, if the step before had that proof
 // and stayed with its record. An editor's title often names a record in other words than its own page does.
-func (p *Player) stillAbout(step Step, notes []note) Step {
+func (p *player) stillAbout(step Step, notes []note) Step {
 	if len(notes) == 0 || notes[len(notes)-1].Replayed == 0 {
 		return step
 	}
@@ -247,7 +252,7 @@ func (p *Player) stillAbout(step Step, notes []note) Step {
 }
 
 // action returns a step as an action on the present page, or the reason why it is not safe to take.
-func (p *Player) action(step Step) (browser.Action, error) {
+func (p *player) action(step Step) (browser.Action, error) {
 	values := p.memo.Values
 	action := browser.Action{Do: step.Do, Key: step.Key, Dialog: step.Dialog}
 	var textOK, urlOK bool
@@ -293,8 +298,7 @@ func (p *Player) action(step Step) (browser.Action, error) {
 	return action, nil
 }
 
-// Mark implements [agent.Shortcut].
-func (p *Player) Mark(ctx context.Context, scene agent.Scene, action browser.Action) json.RawMessage {
+func (p *player) mark(ctx context.Context, scene agent.Scene, action browser.Action) json.RawMessage {
 	n := note{Step: Step{Do: action.Do, Ask: askUnclear}}
 	switch {
 	case looks(action.Do) && (action.Do == browser.Find || action.Ref == ""):
@@ -310,7 +314,7 @@ func (p *Player) Mark(ctx context.Context, scene agent.Scene, action browser.Act
 	return encode(n)
 }
 
-func (p *Player) describer(at progress) describer {
+func (p *player) describer(at progress) describer {
 	d := describer{page: p.page, brief: p.brief}
 	for _, n := range at.notes {
 		if n.Text != "" && !looks(n.Do) {
@@ -320,8 +324,7 @@ func (p *Player) describer(at progress) describer {
 	return d
 }
 
-// Learn implements [agent.Shortcut].
-func (p *Player) Learn(ctx context.Context, scene agent.Scene, answer string) error {
+func (p *player) learn(ctx context.Context, scene agent.Scene, answer string) error {
 	at, old := p.progress(scene.Marks), p.memo.Recipe
 	// A task that ended early, or at a refusal, shows no way to do the whole of it.
 	if p.library == nil || p.proposed > 0 || at.refused || (old != nil && !at.strayed && at.next < len(old.Steps)) {

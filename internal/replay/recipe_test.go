@@ -88,8 +88,7 @@ func FuzzRecipe(f *testing.F) {
 		}
 		task := &agent.Task{Goal: goal}
 		values, _ := recipe.bind(briefOf(task))
-		player, err := Play(&recipe, values, task)
-		must(t, err)
+		player := &player{task: task, brief: briefOf(task), memo: memo{Recipe: &recipe, Values: values}}
 		player.page = newPage(treeOf(t, form+staff("a|tea|Bob|3")))
 		for _, step := range recipe.Steps {
 			if step.Ask == "" {

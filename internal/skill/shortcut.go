@@ -2,7 +2,6 @@ package skill
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
@@ -18,8 +17,8 @@ import (
 const readTries = 16
 
 // Shortcuts returns an [agent.Worker.Shortcut] that tries a skill first, and then a recipe.
-func (set *Set) Shortcuts(recipes *replay.Library) func(context.Context, *agent.Task) (agent.Shortcut, error) {
-	return func(ctx context.Context, task *agent.Task) (agent.Shortcut, error) {
+func (set *Set) Shortcuts(recipes *replay.Library) func(context.Context, *agent.Task) (*agent.Shortcut, error) {
+	return func(ctx context.Context, task *agent.Task) (*agent.Shortcut, error) {
 		call, matched, err := set.callFor(task)
 		switch {
 		case err != nil:
@@ -27,7 +26,7 @@ func (set *Set) Shortcuts(recipes *replay.Library) func(context.Context, *agent.
 		case matched && call.Skill.Recipe != nil:
 			return replay.Play(call.Skill.Recipe, call.Args, task)
 		case matched:
-			return reader{call, task}, nil
+			return &agent.Shortcut{Known: true, URL: call.URL, Next: reader{call, task}.next}, nil
 		case task.Options.Replay:
 			return recipes.Open(ctx, task)
 		}
@@ -63,15 +62,13 @@ func sameSite(address, home string) bool {
 	return firstErr == nil && secondErr == nil && strings.HasSuffix("."+first.Host, "."+strings.TrimPrefix(second.Host, "www."))
 }
 
-// reader is the shortcut of a skill that has a script.
+// reader answers a task by a skill's script.
 type reader struct {
 	Call
 	task *agent.Task
 }
 
-func (r reader) Start() (string, bool) { return r.URL, true }
-
-func (r reader) Next(ctx context.Context, scene agent.Scene) (agent.Action, bool) {
+func (r reader) next(ctx context.Context, scene agent.Scene) (agent.Action, bool) {
 	answer, err := r.Read(ctx, scene.Query, readTries)
 	stop, stopped := errors.AsType[StopError](err)
 	switch {
@@ -89,7 +86,3 @@ func (r reader) Next(ctx context.Context, scene agent.Scene) (agent.Action, bool
 	}
 	return agent.Action{}, false
 }
-
-func (reader) Mark(context.Context, agent.Scene, browser.Action) json.RawMessage { return nil }
-
-func (reader) Learn(context.Context, agent.Scene, string) error { return nil }

@@ -9,15 +9,15 @@ import (
 	"github.com/legwork/legwork/compressor"
 )
 
-// Turn is what a planner was given at one step, and what it answered.
-type Turn struct {
+// Exchange is what a planner was given at one step, and what it answered.
+type Exchange struct {
 	Situation Situation
 	// Plan holds no secrets, and only the actions that were tried.
 	Plan Plan
 }
 
-// storedTurn is a Turn less what the task, the step's log and its pictures hold.
-type storedTurn struct {
+// storedExchange is an Exchange less what the task, the step's log and its pictures hold.
+type storedExchange struct {
 	Situation Situation `json:"situation"`
 	Partial   bool      `json:"partial,omitempty"`
 	// States holds, by ref, what a view's JSON leaves out of its controls.
@@ -35,8 +35,8 @@ type controlState struct {
 // Hidden reports whether the record leaves out what was typed, since it may have been a password.
 func (r Record) Hidden() bool { return r.Action.Text == hiddenText }
 
-// turn returns nil if no planner's action was tried, or the plan may hold a password.
-func (s *step) turn() *storedTurn {
+// exchange returns nil if no planner's action was tried, or the plan may hold a password.
+func (s *step) exchange() *storedExchange {
 	plan, tried := s.planned, len(s.records)
 	if len(plan.Actions) > 0 && (plan.Actions[0].Do == Finish || plan.Actions[0].Do == GiveUp) {
 		tried = 1
@@ -45,23 +45,23 @@ func (s *step) turn() *storedTurn {
 		return nil
 	}
 	plan.Actions = plan.Actions[:tried]
-	turn := &storedTurn{Situation: s.asked, Partial: s.view.Partial, States: map[string]controlState{}}
+	exchange := &storedExchange{Situation: s.asked, Partial: s.view.Partial, States: map[string]controlState{}}
 	var err error
-	if turn.Plan, err = s.secrets.redactPlan(plan); err != nil {
+	if exchange.Plan, err = s.secrets.redactPlan(plan); err != nil {
 		return nil // A program's own planner gave data that is no JSON.
 	}
 	for _, c := range s.view.Controls {
 		if c.Value != "" || len(c.Options) > 0 || c.Editable || c.Disabled {
-			turn.States[c.Ref] = controlState{c.Value, c.Options, c.Editable, c.Disabled}
+			exchange.States[c.Ref] = controlState{c.Value, c.Options, c.Editable, c.Disabled}
 		}
 	}
-	asked := &turn.Situation
+	asked := &exchange.Situation
 	asked.Goal, asked.Instruction, asked.Context, asked.Schema, asked.View, asked.EarlierPictures = "", "", "", nil, compressor.View{}, nil
 	if s.picture != nil {
 		asked.Picture = new(*s.picture)
 		asked.Picture.PNG = nil
 	}
-	return turn
+	return exchange
 }
 
 // redactPlan goes by the plan's JSON, so that it can miss no field.
@@ -77,20 +77,20 @@ func (s secrets) redactPlan(plan Plan) (clean Plan, err error) {
 	return clean, err
 }
 
-// Turn returns the planner's turn at one of a task's steps. It is ErrNotFound for a step that
+// Exchange returns the exchange with the planner at one of a task's steps. It is ErrNotFound for a step that
 // needed no planner, that has a Hidden record, or whose files were not all saved.
-func (w *Worker) Turn(ctx context.Context, task *Task, log StepLog) (Turn, error) {
+func (w *Worker) Exchange(ctx context.Context, task *Task, log StepLog) (Exchange, error) {
 	if log.Format > format {
-		return Turn{}, invalid("task %s was stored by a newer Legwork (format %d): upgrade to read it", task.ID, log.Format)
+		return Exchange{}, invalid("task %s was stored by a newer Legwork (format %d): upgrade to read it", task.ID, log.Format)
 	}
-	if log.Turn == nil {
-		return Turn{}, ErrNotFound
+	if log.exchange == nil {
+		return Exchange{}, ErrNotFound
 	}
-	asked := log.Turn.Situation
+	asked := log.exchange.Situation
 	asked.Goal, asked.Instruction, asked.Context, asked.Schema = task.Goal, task.Options.Instruction, task.Options.Context, task.Options.Schema
-	asked.View = compressor.View{Text: log.View.Text, URL: log.URL, Title: log.Title, Partial: log.Turn.Partial}
+	asked.View = compressor.View{Text: log.View.Text, URL: log.URL, Title: log.Title, Partial: log.exchange.Partial}
 	for _, c := range log.View.Controls {
-		state := log.Turn.States[c.Ref]
+		state := log.exchange.States[c.Ref]
 		c.Value, c.Options, c.Editable, c.Disabled = state.Value, state.Options, state.Editable, state.Disabled
 		asked.View.Controls = append(asked.View.Controls, c)
 	}
@@ -103,5 +103,5 @@ func (w *Worker) Turn(ctx context.Context, task *Task, log StepLog) (Turn, error
 			asked.Picture.Unmarked, errs[2] = w.Store.GetFile(ctx, task.ID, unmarkedName(log.Step))
 		}
 	}
-	return Turn{asked, log.Turn.Plan}, errors.Join(errs[:]...)
+	return Exchange{asked, log.exchange.Plan}, errors.Join(errs[:]...)
 }
