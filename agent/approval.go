@@ -129,10 +129,14 @@ func (a *attempt) showsItsRequests(ctx context.Context, p *passage) bool {
 	return !socket && err == nil
 }
 
-// awaitLate waits for a request that the page sends only after it has come to rest.
+// awaitLate waits for requests that the page sends only after it has come to rest: those that
+// a person approved, or the first of an action that is known to be slow.
 func (a *attempt) awaitLate(ctx context.Context, p *passage) {
-	for deadline, seen := time.Now().Add(lateTime), false; time.Now().Before(deadline); {
-		if a.gate.locked(func() { seen = len(p.sent)+len(p.held) > 0 }); seen || !sleep(ctx, lateTime/100) {
+	approved := a.repeats && a.outcome == OK && len(a.grant.Requests) > 0
+	slow := p.patient && (a.action.URL == "" || a.task.State.Late == a.identify().key())
+	for deadline, over := time.Now().Add(lateTime), false; (approved || slow) && time.Now().Before(deadline); {
+		a.gate.locked(func() { over = len(p.held) > 0 || (len(p.sent) > 0 && (!approved || len(p.grant) == 0)) })
+		if over || !sleep(ctx, lateTime/100) {
 			return
 		}
 	}

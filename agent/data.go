@@ -19,6 +19,13 @@ type collection struct {
 	Outline string `json:"outline"`
 }
 
+func (s *state) collected() string {
+	if s.Data == nil {
+		return ""
+	}
+	return s.Data.Outline
+}
+
 // Report returns the task's public form with its Data, which a record has no room for.
 func (w *Worker) Report(ctx context.Context, task *Task) (Summary, error) {
 	summary := task.Summary()

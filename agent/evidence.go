@@ -59,8 +59,8 @@ func (s source) backs(claim Claim) bool {
 	return !slices.ContainsFunc(bare(claim.Text), func(figure string) bool { return !slices.Contains(onPage, figure) })
 }
 
-// check returns a claim as it is kept: bounded, without secrets, and held against what the task saw.
-func (s *step) check(ctx context.Context, claim Claim) Claim {
+// checkClaim returns a claim as it is kept: bounded, without secrets, and held against what the task saw.
+func (s *step) checkClaim(ctx context.Context, claim Claim) Claim {
 	clean := func(text string, limit int) string { return clipJSON(s.secrets.redact(strings.TrimSpace(text)), limit) }
 	claim = Claim{Topic: clean(claim.Topic, maxName), Text: clean(claim.Text, maxClaim), URL: clean(claim.URL, maxURL), Quote: s.secrets.redact(claim.Quote)}
 	if from, ok := s.findSource(ctx, claim); ok {
@@ -103,14 +103,14 @@ func (s *step) evidence(ctx context.Context, answer string, claims []Claim) (che
 		return s.task.State.Notebook
 	}
 	if len(claims) == 0 {
-		whole := s.check(ctx, Claim{Text: answer, Quote: answer})
+		whole := s.checkClaim(ctx, Claim{Text: answer, Quote: answer})
 		if !whole.Supported {
 			whole.Quote = ""
 		}
 		return []Claim{whole}
 	}
 	for _, claim := range claims[:min(len(claims), maxClaims)] {
-		checked = append(checked, s.check(ctx, claim))
+		checked = append(checked, s.checkClaim(ctx, claim))
 	}
 	return checked
 }

@@ -32,9 +32,6 @@ type controlState struct {
 	Disabled bool     `json:"disabled,omitempty"`
 }
 
-// Hidden reports whether the record leaves out what was typed, since it may have been a password.
-func (r Record) Hidden() bool { return r.Action.Text == hiddenText }
-
 // exchange returns nil if no planner's action was tried, or the plan may hold a password.
 func (s *step) exchange() *storedExchange {
 	plan, tried := s.planned, len(s.records)

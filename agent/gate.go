@@ -22,6 +22,7 @@ const (
 var (
 	errNeedsApproval = errors.New("it needs a person's approval")
 	errReadOnly      = errors.New("the task is read-only")
+	errUnprompted    = errors.New("it may change something, and no action asked for it")
 )
 
 // gate judges each request that the browser is about to send during a step.
@@ -123,29 +124,32 @@ func (g *gate) checkWrite(request browser.Outgoing) error {
 	if g.approved[request.ID] || (reads(request) && !suspect) {
 		return nil
 	}
+	if p == nil || (!mine && len(p.grant) == 0) {
+		return g.drop(request)
+	}
 	next := readSubmission(request)
-	// What a person approved may go even if a slow page sends it after the action has settled.
-	if !mine && (p == nil || !slices.ContainsFunc(p.grant, next.matches)) {
-		if site, _ := siteOf(request.URL.String()); site == g.site && request.Kind != "Ping" {
-			g.dropped = request.Method + " " + request.URL.Path
-		}
-		return errUnprompted
-	}
-	if g.options.ReadOnly {
-		return errReadOnly
-	}
-	if i := slices.IndexFunc(p.grant, next.matches); i >= 0 {
-		p.grant, p.sent = slices.Delete(p.grant, i, i+1), append(p.sent, next)
+	switch granted := slices.IndexFunc(p.grant, next.matches); {
+	case granted >= 0: // It may go even if a slow page sends it after the action has settled.
+		p.grant, p.sent = slices.Delete(p.grant, granted, granted+1), append(p.sent, next)
 		g.approved[request.ID] = request.ID != ""
 		return nil
-	}
-	if len(p.sent)+len(p.held) < maxHeld && !slices.ContainsFunc(p.held, next.matches) {
+	case !mine:
+		return g.drop(request)
+	case g.options.ReadOnly:
+		return errReadOnly
+	case len(p.sent)+len(p.held) < maxHeld && !slices.ContainsFunc(p.held, next.matches):
 		p.held = append(p.held, next)
 	}
 	return errNeedsApproval
 }
 
-var errUnprompted = errors.New("it may change something, and no action asked for it")
+// drop refuses a change that no action answers for.
+func (g *gate) drop(request browser.Outgoing) error {
+	if site, _ := siteOf(request.URL.String()); site == g.site && request.Kind != "Ping" {
+		g.dropped = request.Method + " " + request.URL.Path
+	}
+	return errUnprompted
+}
 
 // locked runs a function that reads or changes what requests are judged by.
 func (g *gate) locked(use func()) {

@@ -46,6 +46,8 @@ type input struct {
 	Fill *fill `json:"fill,omitempty"`
 	// Completed is set if the input is known to have been sent and answered.
 	Completed bool `json:"completed,omitempty"`
+	// ByPerson is set for a gesture of someone who had taken over.
+	ByPerson bool `json:"by_person,omitempty"`
 }
 
 // fill is what it takes to tell from the page whether a fill arrived.

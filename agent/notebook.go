@@ -34,7 +34,7 @@ func (s *step) absorb(ctx context.Context, plan Plan) error {
 		}
 	}
 	for _, finding := range plan.Findings[:min(len(plan.Findings), maxClaims)] {
-		checked := s.check(ctx, finding)
+		checked := s.checkClaim(ctx, finding)
 		if finding.Quote != "" && !checked.Supported {
 			state.notify("A finding's quote does not back it, or is on no page that you saw, so it is marked as unsupported. Copy quotes exactly.")
 		}

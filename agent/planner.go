@@ -18,7 +18,8 @@ var (
 	ErrBadPlan = errors.New("the planner gave no valid plan")
 )
 
-// Planner chooses a task's next actions.
+// Planner chooses a task's next actions. One that has no use for a Situation's Picture spares
+// the step from taking it by a further method, IgnoresPictures() bool.
 type Planner interface {
 	// Plan reports its Usage even when it fails.
 	Plan(ctx context.Context, situation Situation) (Plan, error)

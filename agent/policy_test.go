@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -191,6 +192,27 @@ func TestAShortSecretDoesNotBlockOtherWords(t *testing.T) {
 	for path, leaks := range map[string]bool{"/adapter.js": false, "/canada": false, "/?u=ada": true, "/?next=%3Fu%3Dada": true} {
 		if err := known.checkLeak(post(t, "https://cdn.test"+path, "", "")); (err != nil) != leaks {
 			t.Errorf("%s: got %v", path, err)
+		}
+	}
+}
+
+func TestASecretIsFoundAnywhereInBase64(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		value := rapid.StringMatching(`[!-~]{8,20}`).Draw(r, "value")
+		known := newSecrets([]secret{{Name: "KEY", Value: value, Sites: []string{"a.test"}}}, nil)
+		around := rapid.StringMatching(`[ -~]{0,5}`)
+		encoded := base64.StdEncoding.EncodeToString([]byte(around.Draw(r, "before") + value + around.Draw(r, "after")))
+		if !strings.Contains(known.redact(encoded), "{{KEY}}") || known.checkLeak(post(t, "https://b.test/", "", url.QueryEscape(encoded))) == nil {
+			r.Fatalf("%q was not found in %s", value, encoded)
+		}
+	})
+}
+
+func TestNoPartOfTheStartURLMayHoldASecret(t *testing.T) {
+	for _, address := range []string{"https://ada:open-sesame@a.test/", "https://a.test/?p=open-sesame", "https://a.test/#open-sesame"} {
+		task := &Task{Options: Options{URL: address}}
+		if err := task.SetSecrets(t.Context(), nil, map[string]string{"KEY": "open-sesame"}); !errors.Is(err, ErrInvalid) {
+			t.Errorf("%s: %v", address, err)
 		}
 	}
 }

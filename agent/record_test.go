@@ -112,6 +112,17 @@ func TestDataIsMergedAcrossPages(t *testing.T) {
 	}
 }
 
+type blindPlanner struct{ Planner }
+
+func (blindPlanner) IgnoresPictures() bool { return true }
+
+func TestNoPictureIsTakenForAPlannerThatIgnoresIt(t *testing.T) {
+	s := &step{task: &Task{State: state{Look: true}}}
+	if err := s.look(t.Context(), blindPlanner{}); err != nil || s.picture != nil {
+		t.Errorf("got %v, %v", s.picture, err)
+	}
+}
+
 func FuzzText(f *testing.F) {
 	f.Add("../a\x00<é>.csv", 5)
 	f.Add(strings.Repeat("茶", 90)+".tar", 40)

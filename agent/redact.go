@@ -47,7 +47,7 @@ func newSecrets(all []secret, typed []int64) secrets {
 				texts = append(texts, one.at(time.Unix(second, 0)))
 			}
 		} else if len(one.Value) >= distinctive {
-			texts = append(texts, base64.RawStdEncoding.EncodeToString([]byte(one.Value)))
+			texts = append(texts, inBase64(one.Value)...)
 		}
 		for _, text := range slices.Compact(texts) {
 			s.echoes = append(s.echoes, echo{one, text})
@@ -62,6 +62,17 @@ func newSecrets(all []secret, typed []int64) secrets {
 	groups = append(groups, `\{\{(?:`+strings.Join(s.names(), "|")+`)\}\}`)
 	s.pattern = regexp.MustCompile("(?i)" + strings.Join(groups, "|"))
 	return s
+}
+
+// inBase64 encodes a value alone, and at each offset that it can have in a longer text, as in
+// "user:password". There, the characters that share bits with a neighbour are left out.
+func inBase64(value string) []string {
+	texts := []string{base64.RawStdEncoding.EncodeToString([]byte(value))}
+	for offset := range 3 {
+		encoded := base64.RawStdEncoding.EncodeToString(append(make([]byte, offset), value...))
+		texts = append(texts, encoded[(offset*8+5)/6:(offset+len(value))*8/6])
+	}
+	return texts
 }
 
 // echoPattern matches a value as pages and URLs show it: in any case, with its spaces

@@ -67,7 +67,7 @@ func (t *Task) SetSecrets(ctx context.Context, sealer Sealer, values map[string]
 		return nil
 	}
 	known := newSecrets(all, nil)
-	if address, _ := url.Parse(t.Options.URL); known.holdsLong(address.RequestURI()) {
+	if address, _ := url.Parse(t.Options.URL); known.holdsLong(address.User.String() + " " + address.RequestURI() + " " + address.Fragment) {
 		return invalid("the start URL holds a secret, and would be stored in the clear: take it out")
 	}
 	for _, text := range []*string{&t.Goal, &t.Options.Instruction, &t.Options.Context} {

@@ -50,9 +50,12 @@ func unmarkedName(step int) string { return fmt.Sprintf("steps/%04d.plain.png", 
 func (s *step) worksBySight() bool { return s.task.Options.Vision == LookAlways || s.view.MostlyCanvas }
 
 // look takes the step's picture, if it needs one, and fetches those before it.
-func (s *step) look(ctx context.Context) error {
+func (s *step) look(ctx context.Context, planner Planner) error {
 	options, state := s.task.Options, &s.task.State
 	failing := len(state.History) > 1 && !slices.ContainsFunc(last(state.History, 2), func(r Record) bool { return r.Outcome == OK })
+	if blind, ok := planner.(interface{ IgnoresPictures() bool }); ok && blind.IgnoresPictures() {
+		return nil
+	}
 	if options.Vision == LookNever || !(s.worksBySight() || state.Look || failing) {
 		return nil
 	}

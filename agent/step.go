@@ -114,19 +114,8 @@ func (s *step) runLeased(ctx, lasting context.Context) error {
 
 // run does the step's work on the working copy.
 func (s *step) run(ctx, lasting context.Context) error {
-	if len(s.task.State.Doubts) > maxDoubts {
-		s.task.end(Failed, "Too many actions were left with an unknown outcome. Check on the site what took effect before you start the task anew.")
-		return nil
-	}
-	if s.task.Parent != "" {
-		parent, err := s.worker.load(ctx, s.task.Parent)
-		if err != nil {
-			return err
-		}
-		if parent.Status.Finished() {
-			s.task.end(Stopped, orphaned)
-			return nil
-		}
+	if err := s.endIfHopeless(ctx); err != nil || s.task.Status.Finished() {
+		return err
 	}
 	if err := s.openTurn(ctx, lasting); err != nil || s.task.Status.Finished() {
 		return err
@@ -159,13 +148,7 @@ func (s *step) run(ctx, lasting context.Context) error {
 	if err := s.guard(ctx); err != nil {
 		return err
 	}
-	s.noteDropped()
-	s.keepScreenshot(ctx)
-	s.report(Event{URL: s.view.URL, Title: s.view.Title})
-	for _, notice := range s.task.State.Notices {
-		s.report(Event{Notice: notice})
-	}
-	if s.task.Status != Running {
+	if s.announce(ctx); s.task.Status != Running {
 		return nil
 	}
 	acted, err := s.repeatApproved(ctx, lasting)
@@ -185,8 +168,34 @@ func (s *step) run(ctx, lasting context.Context) error {
 	return s.keepDownloads(ctx)
 }
 
+// endIfHopeless ends a task that cannot keep track of its doubts, or has no parent to report to.
+func (s *step) endIfHopeless(ctx context.Context) error {
+	if len(s.task.State.Doubts) > maxDoubts {
+		s.task.end(Failed, "Too many actions were left with an unknown outcome. Check on the site what took effect before you start the task anew.")
+		return nil
+	}
+	if s.task.Parent == "" {
+		return nil
+	}
+	parent, err := s.worker.load(ctx, s.task.Parent)
+	if err == nil && parent.Status.Finished() {
+		s.task.end(Stopped, orphaned)
+	}
+	return err
+}
+
+// announce shows whoever follows the task what the planner is about to get.
+func (s *step) announce(ctx context.Context) {
+	s.noteDropped()
+	s.keepScreenshot(ctx)
+	s.report(Event{URL: s.view.URL, Title: s.view.Title})
+	for _, notice := range s.task.State.Notices {
+		s.report(Event{Notice: notice})
+	}
+}
+
 func (s *step) plan(ctx, lasting context.Context, planner Planner) error {
-	if err := s.look(ctx); err != nil {
+	if err := s.look(ctx, planner); err != nil {
 		return err
 	}
 	s.asked = s.situation()
@@ -216,7 +225,7 @@ func (s *step) plan(ctx, lasting context.Context, planner Planner) error {
 		return err
 	}
 	if len(plan.Actions) == 0 || plan.Actions[0].Do != Finish {
-		if s.watch(plan); s.task.Status != Running {
+		if s.checkProgress(plan); s.task.Status != Running {
 			return nil
 		}
 	}
@@ -250,21 +259,19 @@ func (s *step) observe(ctx context.Context) error {
 
 func (s *step) situation() Situation {
 	task, state := s.task, &s.task.State
-	situation := Situation{
+	return Situation{
 		TaskID: task.ID, Step: s.number, Goal: task.Goal, URL: s.view.URL, View: s.view, Picture: s.picture, EarlierPictures: s.earlier,
 		History: task.History(), Notices: state.Notices, Secrets: s.secrets.names(), Budget: task.budget(), Tools: s.offeredTools(),
 		Instruction: task.Options.Instruction, Context: task.Options.Context, Messages: state.Inbox.Messages, Schema: task.Options.Schema,
 		Subtasks: state.Subtasks, Findings: state.shownFindings(), Noted: len(state.Notebook), Child: task.Parent != "", ReadOnly: task.Options.ReadOnly,
+		Collected: state.collected(),
 	}
-	if state.Data != nil {
-		situation.Collected = state.Data.Outline
-	}
-	return situation
 }
 
 func (s *step) report(event Event) {
 	if s.worker.Progress != nil {
 		event.TaskID, event.Parent, event.Step = s.task.ID, s.task.Parent, s.number
+		event.Notice = s.secrets.redact(event.Notice)
 		s.worker.Progress(event)
 	}
 }

@@ -101,19 +101,16 @@ func unescape(text string) string {
 }
 
 func bodyFields(contentType string, body []byte) []Field {
-	kind, parameters, _ := mime.ParseMediaType(contentType)
-	switch {
-	case len(body) == 0:
+	if len(body) == 0 {
 		return nil
-	case json.Valid(body):
-		var value any
-		decoder := json.NewDecoder(bytes.NewReader(body))
-		decoder.UseNumber()
-		_ = decoder.Decode(&value) // It is valid.
+	}
+	if value, err := decodeJSON(body); err == nil {
 		return jsonFields("", value)
-	case kind == "application/x-www-form-urlencoded":
+	}
+	switch kind, parameters, _ := mime.ParseMediaType(contentType); kind {
+	case "application/x-www-form-urlencoded":
 		return formFields(string(body))
-	case kind == "multipart/form-data":
+	case "multipart/form-data":
 		if fields, err := partFields(multipart.NewReader(bytes.NewReader(body), parameters["boundary"])); err == nil {
 			return fields
 		}

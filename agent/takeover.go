@@ -6,19 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/legwork/legwork/browser"
 )
 
-const (
-	// visitTime bounds the work on a person's gestures, their picture included.
-	visitTime = 45 * time.Second
-	// maxGestureBytes bounds the gestures that a task's record holds.
-	maxGestureBytes = 16 << 10
-)
+// maxGestureBytes bounds the gestures that a task's record holds.
+const maxGestureBytes = 16 << 10
 
 var gestureVerbs = []browser.Verb{
 	browser.Click, browser.DoubleClick, browser.RightClick, browser.Hover, browser.Drag, browser.Scroll,
@@ -140,81 +134,4 @@ func (w *Worker) Attend(ctx context.Context, id string) (*Task, error) {
 		return nil, err
 	}
 	return w.change(ctx, id, func(task *Task) bool { return !w.held(task) && task.changeHands() })
-}
-
-// visit is a step for a person. What goes wrong in the browser is theirs to read, and does not fail the task.
-func (s *step) visit(ctx context.Context, batches [][]byte) error {
-	ctx, interrupt := context.WithTimeout(ctx, visitTime)
-	lasting, cancel := outlive(ctx, wrapUpTime)
-	var renewal sync.WaitGroup
-	renewal.Go(func() { s.lease.keepAlive(lasting, interrupt) })
-	defer renewal.Wait()
-	defer cancel()
-	defer interrupt()
-	defer s.detach()
-
-	state, old := &s.task.State, s.task.State.Checkpoint
-	state.recoverJournal()
-	err := s.followPerson(ctx, lasting, batches)
-	if s.session != nil {
-		_, unsaved := s.saveCheckpoint(ctx, lasting, s.task)
-		if state.Session, err = s.handle(), cmp.Or(err, unsaved); unsaved != nil {
-			state.Checkpoint = old
-		}
-	}
-	if err != nil {
-		state.Wait.Note = clipJSON(s.secrets.redact(err.Error()), maxDetail)
-	}
-	if err = s.lease.release(lasting, s.task); err == nil && old != "" && old != state.Checkpoint {
-		_ = s.worker.Store.DeleteFile(lasting, s.task.ID, old) // That only leaves a sealed file that nothing names.
-	}
-	return err
-}
-
-func (s *step) followPerson(ctx, lasting context.Context, batches [][]byte) (err error) {
-	var gestures []Gesture
-	for _, sealed := range batches {
-		var batch []Gesture
-		if err := unseal(ctx, s.worker.Sealer, s.task.ID, sealed, &batch); err != nil {
-			return fmt.Errorf("decrypt the gestures: %w", err)
-		}
-		gestures = append(gestures, batch...)
-	}
-	if s.secrets, err = openSecrets(ctx, s.worker.Sealer, s.task); err != nil {
-		return err
-	}
-	// What a person sends needs no approval. Every other rule of the gate holds.
-	free := s.task.Options
-	free.Approve, free.ReadOnly = false, false
-	s.gate = s.newGate()
-	s.gate.options = &free
-	if err := s.attach(ctx, lasting); err != nil {
-		return err
-	}
-	for _, gesture := range gestures {
-		var detail string
-		if detail, err = s.gesture(ctx, gesture); err != nil {
-			break // What follows was meant for a page that this gesture did not bring about.
-		}
-		s.task.State.Wait.Note = clipJSON(s.secrets.redact(detail), maxDetail)
-	}
-	_, unseen := s.showLive(ctx)
-	return cmp.Or(err, unseen)
-}
-
-func (s *step) gesture(ctx context.Context, gesture Gesture) (detail string, err error) {
-	a := &attempt{step: s, action: gesture.Action}
-	a.action.Pixels = gesture.Distance
-	if len(s.secrets.named(gesture.Text)) > 0 {
-		return "", errors.New("only the planner can type a secret by its name")
-	}
-	prepared, err := a.prepare(ctx)
-	var result browser.Result
-	if err == nil {
-		result, err = prepared.Send(ctx)
-	}
-	if err != nil && gesture.Text != "" { // The browser quotes what it could not type.
-		err = errors.New(strings.ReplaceAll(err.Error(), fmt.Sprintf("%q", gesture.Text), hiddenText))
-	}
-	return result.Detail, err
 }

@@ -19,8 +19,8 @@ const (
 	seenWindow  = 100
 )
 
-// watch looks for a planner that is getting nowhere, warns it, and in the end fails the task.
-func (s *step) watch(plan Plan) {
+// checkProgress looks for a planner that is getting nowhere, warns it, and in the end fails the task.
+func (s *step) checkProgress(plan Plan) {
 	state := &s.task.State
 	// Refs are new at each load, so neither a page nor a plan is known by them.
 	page := digest(address(s.view.URL), words(s.view.Text))
@@ -32,7 +32,7 @@ func (s *step) watch(plan Plan) {
 	times := len(slices.DeleteFunc(slices.Clone(state.Moves), func(earlier string) bool { return earlier != move }))
 
 	state.Idle++
-	for _, sign := range []string{page, digest(compact(state.Notebook), s.situation().Collected)} {
+	for _, sign := range []string{page, digest(compact(state.Notebook), state.collected())} {
 		if !slices.Contains(state.Seen, sign) {
 			state.Idle = 0
 		}

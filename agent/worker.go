@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -49,29 +48,6 @@ type Worker struct {
 	Dead func(name string) bool
 	// Progress hears of each page and action as a step goes along.
 	Progress func(Event)
-}
-
-// Sealer encrypts checkpoints and secrets, of any size, before they are stored.
-type Sealer interface {
-	// Seal binds its result to the task, so that Open fails for any other.
-	Seal(ctx context.Context, taskID string, plain []byte) ([]byte, error)
-	Open(ctx context.Context, taskID string, sealed []byte) ([]byte, error)
-}
-
-func seal(ctx context.Context, sealer Sealer, taskID string, value any) ([]byte, error) {
-	plain, err := json.Marshal(value)
-	if err != nil {
-		return nil, err
-	}
-	return sealer.Seal(ctx, taskID, plain)
-}
-
-func unseal(ctx context.Context, sealer Sealer, taskID string, sealed []byte, into any) error {
-	plain, err := sealer.Open(ctx, taskID, sealed)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(plain, into)
 }
 
 // Event is a moment of a step: the page that the planner is about to see, or else a

@@ -27,7 +27,7 @@ var guidedChatExamples = []Example{
 }
 
 // converse answers a message of a conversation, or makes a task of it.
-func converse(ctx context.Context, model Model, situation agent.Situation) (plan agent.Plan, err error) {
+func converse(ctx context.Context, model Model, situation agent.Situation) (agent.Plan, error) {
 	var prompt strings.Builder
 	if situation.Instruction != "" {
 		fmt.Fprintf(&prompt, "The user's standing instruction: %s\n", situation.Instruction)
@@ -39,18 +39,16 @@ func converse(ctx context.Context, model Model, situation agent.Situation) (plan
 		System: chatInstructions, Prompt: prompt.String() + transcript(situation, situation.Chat.Earlier), MaxTokens: textReplyTokens,
 		Schema: object(map[string]any{"say": stringType, "choices": listOf(stringType), "task": stringType}, "say", "choices", "task"),
 	}
-	err = ask(ctx, model, request, situation.Budget, &plan.Usage, func(reply string) error {
-		plan.Reply = agent.ChatReply{}
+	return ask(ctx, model, request, situation.Budget, func(reply string) (plan agent.Plan, _ error) {
 		if err := decodeReply(reply, &plan.Reply); err != nil {
-			return err
+			return plan, err
 		}
-		return checkReply(plan.Reply)
+		return plan, checkReply(plan.Reply)
 	})
-	return plan, err
 }
 
 // converseGuided is converse for a small model under a grammar, which offers no choices.
-func converseGuided(ctx context.Context, model Model, situation agent.Situation) (plan agent.Plan, err error) {
+func converseGuided(ctx context.Context, model Model, situation agent.Situation) (agent.Plan, error) {
 	var earlier []agent.Remark
 	for _, remark := range latest(situation.Chat.Earlier, guidedRemarks) {
 		earlier = append(earlier, agent.Remark{User: remark.User, Text: clip(remark.Text, maxValueLength)})
@@ -59,16 +57,15 @@ func converseGuided(ctx context.Context, model Model, situation agent.Situation)
 		System: guidedChatInstructions, Examples: guidedChatExamples, Prompt: transcript(situation, earlier),
 		Grammar: guidedChatGrammar, MaxTokens: guidedReplyTokens,
 	}
-	err = ask(ctx, model, request, situation.Budget, &plan.Usage, func(reply string) error {
+	return ask(ctx, model, request, situation.Budget, func(reply string) (plan agent.Plan, _ error) {
 		switch kind, text, _ := strings.Cut(strings.TrimSpace(reply), ": "); kind {
 		case "Task":
 			plan.Reply = agent.ChatReply{Task: text}
 		case "Say":
 			plan.Reply = agent.ChatReply{Say: text}
 		}
-		return checkReply(plan.Reply)
+		return plan, checkReply(plan.Reply)
 	})
-	return plan, err
 }
 
 func checkReply(reply agent.ChatReply) error {

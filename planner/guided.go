@@ -27,21 +27,18 @@ func Guided(model Model) agent.Planner { return guided{model} }
 
 type guided struct{ model Model }
 
+func (guided) IgnoresPictures() bool { return true }
+
 func (g guided) Plan(ctx context.Context, situation agent.Situation) (agent.Plan, error) {
 	if situation.Chat != nil {
 		return converseGuided(ctx, g.model, situation)
 	}
-	var plan agent.Plan
-	var usage agent.Usage
 	choices := newMenu(situation)
 	request := Request{Prompt: guidedPrompt(situation, choices), Grammar: choices.grammar(), MaxTokens: guidedReplyTokens}
 	request.System, request.Examples = guidedPrefix()
-	err := ask(ctx, g.model, request, situation.Budget, &usage, func(reply string) (err error) {
-		plan, err = choices.read(reply)
-		return err
-	})
-	if plan.Usage = usage; err == nil && plan.Actions[0].Do == agent.Finish {
-		plan.Claims = backing(situation, plan.Actions[0].Answer)
+	plan, err := ask(ctx, g.model, request, situation.Budget, choices.read)
+	if err == nil && plan.Actions[0].Do == agent.Finish {
+		plan.Claims = backing(situation.View.Text, choices.wanted, plan.Actions[0].Answer)
 	}
 	return plan, err
 }
@@ -78,10 +75,10 @@ func guidedPrompt(situation agent.Situation, choices menu) string {
 			fmt.Fprintf(&prompt, "\nTo enter the user's %s, write {{%s}}.", name, name)
 		}
 	}
-	if lines := keyText(situation); len(lines) > 0 {
+	if lines := keyText(situation.View.Text, choices.wanted); len(lines) > 0 {
 		fmt.Fprintf(&prompt, "\nThe page says: %s", strings.Join(lines, ", "))
 	}
-	if names := keyControls(situation); len(names) > 0 {
+	if names := keyControls(situation, choices.wanted); len(names) > 0 {
 		fmt.Fprintf(&prompt, "\nThe page offers: %s", strings.Join(names, ", "))
 	}
 	fmt.Fprintf(&prompt, "\n%sTask: %s", briefing(situation), situation.Goal)

@@ -219,7 +219,7 @@ func TestOnlyALineWithAllThatAnAnswerAddsIsQuoted(t *testing.T) {
 		"It is 1234568.": "", "It is 999.": "", "The code is not 1234567.": "", "The door code.": "",
 	} {
 		got := ""
-		for _, claim := range backing(situation, answer) {
+		for _, claim := range backing(situation.View.Text, keywords(situation.Goal), answer) {
 			got += claim.Quote
 		}
 		if got != want {
@@ -282,7 +282,7 @@ func TestAnOptionThatTheTaskNamesIsPointedOut(t *testing.T) {
 	situation := agent.Situation{Goal: "Buy a navy blue shirt"}
 	for chosen, want := range map[string]string{"Red": `"Navy blue" in "Colour"`, "Navy blue": ""} {
 		situation.View.Controls = []compressor.Control{{Ref: "1", Role: "combobox", Name: "Colour", Value: chosen, Options: []string{"Red", "Sky blue", "Navy blue"}}}
-		if got := strings.Join(keyControls(situation), ""); got != want {
+		if got := strings.Join(keyControls(situation, keywords(situation.Goal)), ""); got != want {
 			t.Errorf("with %s chosen, got %s", chosen, got)
 		}
 	}

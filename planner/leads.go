@@ -25,8 +25,7 @@ var (
 )
 
 // keyControls names the unused controls, and the options not chosen, that share most words with the task.
-func keyControls(situation agent.Situation) []string {
-	wanted := keywords(situation.Goal)
+func keyControls(situation agent.Situation, wanted []string) []string {
 	var best ranking
 	for _, control := range situation.View.Controls {
 		for _, option := range namedOptions(wanted, control) {
@@ -65,10 +64,9 @@ func used(control compressor.Control, situation agent.Situation) bool {
 }
 
 // keyText quotes the page's lines that share most words with the task and add to it.
-func keyText(situation agent.Situation) []string {
-	wanted := keywords(situation.Goal)
+func keyText(view string, wanted []string) []string {
 	var best ranking
-	_, body, _ := strings.Cut(clutter.ReplaceAllString(situation.View.Text, ""), "\n")
+	_, body, _ := strings.Cut(clutter.ReplaceAllString(view, ""), "\n")
 	for line := range strings.Lines(controlMarkup.ReplaceAllString(body, "")) {
 		words := keywords(line)
 		if count := shared(words, wanted); count > 0 && count < len(words) && line[0] != '#' {
@@ -81,11 +79,10 @@ func keyText(situation agent.Situation) []string {
 
 // backing quotes the page for a model that cannot: the shortest line that holds every word
 // which the answer adds to the task. With no such line, the answer stays unsupported.
-func backing(situation agent.Situation, answer string) []agent.Claim {
-	asked := keywords(situation.Goal)
+func backing(view string, asked []string, answer string) []agent.Claim {
 	news := slices.DeleteFunc(wordsOf(answer), func(word string) bool { return slices.Contains(asked, stem(word)) })
 	var best ranking
-	for line := range strings.Lines(controlMarkup.ReplaceAllString(clutter.ReplaceAllString(situation.View.Text, ""), "\n")) {
+	for line := range strings.Lines(controlMarkup.ReplaceAllString(clutter.ReplaceAllString(view, ""), "\n")) {
 		if len(news) > 0 && shared(news, wordsOf(line)) == len(news) {
 			best.add(strings.TrimSpace(line), -float64(len(line)))
 		}

@@ -34,6 +34,8 @@ type choice struct {
 // menu is what a guided model may do on one page: one move, or one end, or else edits of
 // fields in the page's order and then perhaps a submit.
 type menu struct {
+	// wanted are the task's keywords.
+	wanted []string
 	// fields holds the edits of each field.
 	fields               [][]choice
 	submits, moves, ends []choice
@@ -54,18 +56,20 @@ var (
 )
 
 func newMenu(situation agent.Situation) menu {
-	m := menu{numbered: duplicates(situation.View.Controls), early: earlyButtons(situation), owed: map[int]bool{}, mark: pageMark(situation)}
+	m := menu{wanted: keywords(situation.Goal), numbered: duplicates(situation.View.Controls), owed: map[int]bool{}, mark: pageMark(situation)}
+	owed := owedLists(situation.View.Controls, m.wanted)
+	m.early = earlyButtons(situation, m.wanted, owed)
 	if address, err := url.Parse(situation.URL); err == nil {
 		m.searched = slices.Concat(slices.Collect(maps.Values(address.Query()))...)
 	}
 	var previous compressor.Control
-	wanted := keywords(situation.Goal)
+	asksToLeave := signsOut.MatchString(situation.Goal)
 	for _, control := range situation.View.Controls {
 		// A small model that has just signed in is drawn to the link that undoes it.
-		unasked := signsOut.MatchString(control.Name) && !signsOut.MatchString(situation.Goal)
+		unasked := signsOut.MatchString(control.Name) && !asksToLeave
 		if !control.Disabled && !unasked && !usedInVain(control, situation, m.mark) {
 			m.offer(control, previous)
-			if previous = control; isOwed(control, wanted) {
+			if previous = control; owed[control.Ref] {
 				m.owed[len(m.fields)-1] = true
 			}
 		}

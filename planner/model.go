@@ -58,28 +58,30 @@ const maxAttempts = 3
 
 // ask calls the model until read accepts its reply. A rejected reply is not shown to the
 // model again, only what was wrong with it, so the prompt stays bounded.
-func ask(ctx context.Context, model Model, request Request, budget agent.Budget, usage *agent.Usage, read func(reply string) error) error {
+func ask(ctx context.Context, model Model, request Request, budget agent.Budget, read func(reply string) (agent.Plan, error)) (agent.Plan, error) {
+	var spent agent.Plan
 	prompt, problem := request.Prompt, ""
 	for range maxAttempts {
-		affordable, err := afford(model, request, budget.After(*usage))
+		affordable, err := afford(model, request, budget.After(spent.Usage))
 		if err != nil {
-			return err
+			return spent, err
 		}
 		reply, err := model.Generate(ctx, affordable)
-		usage.Add(agent.Usage{
+		spent.Usage.Add(agent.Usage{
 			PlannerCalls: 1, Dollars: reply.Dollars,
 			InputTokens: reply.InputTokens, CachedTokens: reply.CachedTokens, OutputTokens: reply.OutputTokens,
 		})
 		if err != nil {
-			return err
+			return spent, err
 		}
 		if problem = reply.Flaw; problem == "" {
-			if err = read(reply.Text); err == nil {
-				return nil
+			plan, err := read(reply.Text)
+			if plan.Usage = spent.Usage; err == nil {
+				return plan, nil
 			}
 			problem = clip(err.Error(), 300)
 		}
 		request.Prompt = prompt + "\n\nYour last reply was rejected: " + problem + ". Reply again."
 	}
-	return fmt.Errorf("%w in %d tries (%s): reword the task or choose a stronger model", agent.ErrBadPlan, maxAttempts, problem)
+	return spent, fmt.Errorf("%w in %d tries (%s): reword the task or choose a stronger model", agent.ErrBadPlan, maxAttempts, problem)
 }

@@ -9,8 +9,8 @@ import (
 
 // earlyButtons returns the refs of the buttons that a guided model may not press alone. A small
 // model goes straight for a form's button, however often the site complains.
-func earlyButtons(situation agent.Situation) map[string]bool {
-	said, wanted := stems(situation.Goal), keywords(situation.Goal)
+func earlyButtons(situation agent.Situation, wanted []string, owed map[string]bool) map[string]bool {
+	said := stems(situation.Goal)
 	untouched := !slices.ContainsFunc(situation.View.Controls, func(control compressor.Control) bool {
 		return control.Role != "link" && used(control, situation)
 	})
@@ -28,7 +28,7 @@ func earlyButtons(situation agent.Situation) map[string]bool {
 		case isButton(control):
 			early[control.Ref] = owing || (untouched && named && first < place)
 			owing, first = false, len(said)
-		case isOwed(control, wanted):
+		case owed[control.Ref]:
 			owing = true
 		case named:
 			first = min(first, place)
@@ -41,8 +41,12 @@ func isButton(control compressor.Control) bool {
 	return control.Role == "button" && !control.Editable && len(control.Options) == 0
 }
 
-// isOwed reports whether a list is as it came, though the task names one of its other options.
-func isOwed(list compressor.Control, wanted []string) bool {
-	named := namedOptions(wanted, list)
-	return len(named) == 1 && list.Value == list.Options[0] && named[0] != list.Value
+// owedLists returns the refs of the lists that are as they came, though the task names one of their other options.
+func owedLists(controls []compressor.Control, wanted []string) map[string]bool {
+	owed := map[string]bool{}
+	for _, list := range controls {
+		named := namedOptions(wanted, list)
+		owed[list.Ref] = len(named) == 1 && list.Value == list.Options[0] && named[0] != list.Value
+	}
+	return owed
 }

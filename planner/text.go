@@ -30,26 +30,24 @@ func (t text) Plan(ctx context.Context, situation agent.Situation) (agent.Plan, 
 	if situation.Chat != nil {
 		return converse(ctx, t.model, situation)
 	}
-	var plan agent.Plan
-	var usage agent.Usage
-	try := func() error {
-		request := Request{
-			System: textInstructions + toolList(situation.Tools), Prompt: textPrompt(situation), Images: images(situation), Schema: planSchema(situation.Tools...), MaxTokens: textReplyTokens,
-		}
-		return ask(ctx, t.model, request, situation.Budget, &usage, func(reply string) (err error) {
-			plan, err = readPlan(reply, situation)
-			return err
-		})
-	}
-	err := try()
+	plan, err := t.ask(ctx, situation)
 	// Servers have no one way to say that a model takes no images.
 	if err != nil && situation.Picture != nil && ctx.Err() == nil && !errors.Is(err, agent.ErrBusy) && !errors.Is(err, agent.ErrBadPlan) {
-		situation.Picture = nil
+		spent := plan.Usage
+		situation.Picture, situation.Budget = nil, situation.Budget.After(spent)
 		situation.Notices = append(slices.Clone(situation.Notices), "You cannot be shown screenshots. Work from the text, and do not use look.")
-		err = try()
+		plan, err = t.ask(ctx, situation)
+		plan.Usage.Add(spent)
 	}
-	plan.Usage = usage
 	return plan, err
+}
+
+func (t text) ask(ctx context.Context, situation agent.Situation) (agent.Plan, error) {
+	request := Request{
+		System: textInstructions + toolList(situation.Tools), Prompt: textPrompt(situation), Images: images(situation),
+		Schema: planSchema(situation.Tools...), MaxTokens: textReplyTokens,
+	}
+	return ask(ctx, t.model, request, situation.Budget, func(reply string) (agent.Plan, error) { return readPlan(reply, situation) })
 }
 
 func toolList(tools []agent.Tool) (list string) {

@@ -30,18 +30,11 @@ func (v vision) Plan(ctx context.Context, situation agent.Situation) (agent.Plan
 	if situation.Picture == nil {
 		return agent.Plan{}, fmt.Errorf("%w: the vision planner needs a task whose vision is %q", agent.ErrPlannerSetup, agent.LookAlways)
 	}
-	var plan agent.Plan
-	var usage agent.Usage
 	request := Request{
 		System: visionInstructions, Prompt: prompt(situation, tabList(situation.Picture.Tabs)), Images: images(situation),
 		Schema: visionSchema(), MaxTokens: textReplyTokens,
 	}
-	err := ask(ctx, v.model, request, situation.Budget, &usage, func(reply string) (err error) {
-		plan, err = v.read(reply, situation.Picture)
-		return err
-	})
-	plan.Usage = usage
-	return plan, err
+	return ask(ctx, v.model, request, situation.Budget, func(reply string) (agent.Plan, error) { return v.read(reply, situation.Picture) })
 }
 
 func (v vision) read(reply string, picture *browser.Picture) (agent.Plan, error) {
