@@ -10,11 +10,12 @@ import (
 )
 
 // A reply's schema keeps to the subset of JSON Schema that every provider takes: no unions,
-// bounds or references.
+// bounds or references, and up to 24 optional fields in all, which is Claude's limit.
 var (
 	stringType  = map[string]any{"type": "string"}
 	integerType = map[string]any{"type": "integer"}
-	claimType   = object(map[string]any{"topic": stringType, "text": stringType, "quote": stringType, "url": stringType}, "text", "quote")
+	claimType   = object(map[string]any{"text": stringType, "quote": stringType, "url": stringType}, "text", "quote")
+	findingType = object(map[string]any{"topic": stringType, "text": stringType, "quote": stringType, "url": stringType}, "text", "quote")
 )
 
 func object(properties map[string]any, required ...string) map[string]any {

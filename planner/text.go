@@ -100,7 +100,7 @@ func planSchema(tools ...agent.Tool) map[string]any {
 	// Providers write properties in the schema's order, which for a map is alphabetical.
 	// The model plans better when it has taken stock first, hence "account" before "actions".
 	return object(map[string]any{
-		"account": str, "actions": listOf(action), "findings": listOf(claimType), "claims": listOf(claimType), "data": str,
+		"account": str, "actions": listOf(action), "findings": listOf(findingType), "claims": listOf(claimType), "data": str,
 		"subtasks": listOf(object(map[string]any{"text": str, "done": map[string]any{"type": "boolean"}}, "text")),
 		"children": listOf(object(map[string]any{"goal": str, "url": str}, "goal")),
 	}, "account", "actions")

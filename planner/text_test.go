@@ -92,3 +92,23 @@ func TestAToolIsOfferedAndAccepted(t *testing.T) {
 		t.Errorf("offered: %v, not offered: %v, told: %s", offered, unknown, told)
 	}
 }
+
+func TestSchemasKeepToClaudesLimitOnOptionalFields(t *testing.T) {
+	var optional func(schema map[string]any) int
+	optional = func(schema map[string]any) (count int) {
+		if item, isList := schema["items"].(map[string]any); isList {
+			return optional(item)
+		}
+		fields, _ := schema["properties"].(map[string]any)
+		for _, field := range fields {
+			count += optional(field.(map[string]any))
+		}
+		required, _ := schema["required"].([]string)
+		return count + len(fields) - len(required)
+	}
+	for _, schema := range []map[string]any{planSchema(), visionSchema()} {
+		if count := optional(schema); count > 24 {
+			t.Errorf("%d optional fields in %v", count, schema)
+		}
+	}
+}

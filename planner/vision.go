@@ -65,7 +65,7 @@ func (v vision) read(reply string, picture *browser.Picture) (agent.Plan, error)
 
 func visionSchema() map[string]any {
 	return object(map[string]any{
-		"account": stringType, "findings": listOf(claimType), "claims": listOf(claimType), "data": stringType,
+		"account": stringType, "findings": listOf(findingType), "claims": listOf(claimType), "data": stringType,
 		"actions": listOf(object(map[string]any{"action": oneOf(gestureNames()), "coordinate": listOf(integerType), "text": stringType}, "action")),
 	}, "account", "actions")
 }

@@ -23,10 +23,10 @@ func newAnthropic(at endpoint) (planner.Model, error) {
 	if at.key != "" {
 		options = append(options, option.WithAPIKey(at.key))
 	}
-	return claude{at, anthropic.NewMessageService(options...)}, nil
+	return adapt(claude{at, anthropic.NewMessageService(options...)}.call, bySchema), nil
 }
 
-func (c claude) Generate(ctx context.Context, request planner.Request) (planner.Reply, error) {
+func (c claude) call(ctx context.Context, request planner.Request, d dialect) (planner.Reply, error) {
 	var blocks []anthropic.ContentBlockParamUnion
 	for _, image := range request.Images {
 		blocks = append(blocks, anthropic.NewImageBlockBase64(pngType, base64.StdEncoding.EncodeToString(image)))
@@ -34,10 +34,15 @@ func (c claude) Generate(ctx context.Context, request planner.Request) (planner.
 	params := anthropic.MessageNewParams{
 		Model:     c.model,
 		MaxTokens: int64(request.MaxTokens),
-		System:    []anthropic.TextBlockParam{{Text: request.System, CacheControl: anthropic.NewCacheControlEphemeralParam()}},
+		System:    []anthropic.TextBlockParam{{Text: request.System}},
 		Messages:  []anthropic.MessageParam{anthropic.NewUserMessage(append(blocks, anthropic.NewTextBlock(request.Prompt))...)},
 	}
-	params.OutputConfig.Format.Schema = request.Schema
+	if !d.uncached {
+		params.System[0].CacheControl = anthropic.NewCacheControlEphemeralParam()
+	}
+	if d.format == bySchema {
+		params.OutputConfig.Format.Schema = request.Schema
+	}
 	var response *http.Response
 	message, err := c.service.New(ctx, params, option.WithResponseInto(&response))
 	switch {
@@ -49,8 +54,8 @@ func (c claude) Generate(ctx context.Context, request planner.Request) (planner.
 		return planner.Reply{}, c.failed(err)
 	}
 	words := ""
-	if refusal, ok := errors.AsType[*anthropic.Error](err); ok {
-		words = refusal.Message
+	if answer, ok := errors.AsType[*anthropic.Error](err); ok {
+		words = answer.Message
 	}
 	return planner.Reply{}, c.refused(response.StatusCode, words)
 }
@@ -78,7 +83,7 @@ func stopFlaw(reason string) string {
 		return ""
 	case "":
 		return noAnswer
-	case "max_tokens":
+	case "max_tokens", "model_context_window_exceeded":
 		return cutOff
 	default:
 		return stoppedBy + reason

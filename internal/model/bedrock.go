@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
-	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
@@ -23,19 +21,9 @@ import (
 	"github.com/legwork/legwork/planner"
 )
 
-// Only some of Bedrock's models take a schema or a cache point. The others refuse the request.
-const (
-	withSchema = 1 << iota
-	withCachePoint
-)
-
-var aboutCaching = regexp.MustCompile(`(?i)cach(e|ing)`)
-
 type bedrock struct {
 	endpoint
 	client *bedrockruntime.Client
-	// extras are the features that the model has not refused.
-	extras atomic.Int32
 }
 
 // newBedrock uses a Bedrock API key if there is one, and else the SDK's usual credentials.
@@ -48,7 +36,7 @@ func newBedrock(at endpoint) (planner.Model, error) {
 		return nil, fmt.Errorf("%w: Bedrock needs a region: set AWS_REGION, to us-east-1 for example", agent.ErrPlannerSetup)
 	}
 	at.host = cmp.Or(at.host, "Bedrock in "+settings.Region)
-	model := &bedrock{endpoint: at, client: bedrockruntime.NewFromConfig(settings, func(options *bedrockruntime.Options) {
+	model := bedrock{endpoint: at, client: bedrockruntime.NewFromConfig(settings, func(options *bedrockruntime.Options) {
 		options.HTTPClient, options.Retryer = newClient(), aws.NopRetryer{}
 		if at.url != "" {
 			options.BaseEndpoint = &at.url
@@ -61,40 +49,31 @@ func newBedrock(at endpoint) (planner.Model, error) {
 	if at.key == "" {
 		model.keySetting = "AWS_BEARER_TOKEN_BEDROCK or the AWS credentials"
 	}
-	model.extras.Store(withSchema | withCachePoint)
-	return model, nil
+	return adapt(model.call, bySchema), nil
 }
 
-func (b *bedrock) Generate(ctx context.Context, request planner.Request) (planner.Reply, error) {
-	for extras := b.extras.Load(); ; {
-		output, err := b.client.Converse(ctx, b.input(request, extras))
-		if err == nil {
-			b.extras.Store(extras)
-			return bedrockReply(output), nil
-		}
-		status, message := 0, ""
-		if failure, ok := errors.AsType[*smithyhttp.ResponseError](err); ok {
-			status = failure.HTTPStatusCode()
-		}
-		if refusal, ok := errors.AsType[smithy.APIError](err); ok {
-			message = refusal.ErrorMessage()
-		}
-		switch _, sent := errors.AsType[*url.Error](err); {
-		case status == 0 && !sent && ctx.Err() == nil:
-			return planner.Reply{}, fmt.Errorf("%w: cannot sign a request to Bedrock (%s): set %s", agent.ErrPlannerSetup, b.quotable(err.Error()), b.keySetting)
-		case status < http.StatusMultipleChoices:
-			return planner.Reply{}, b.failed(err)
-		case !passing(status) && extras&withCachePoint != 0 && aboutCaching.MatchString(message):
-			extras &^= withCachePoint
-		case invalid(status) && extras&withSchema != 0 && request.Schema != nil:
-			extras &^= withSchema
-		default:
-			return planner.Reply{}, b.refused(status, message)
-		}
+func (b bedrock) call(ctx context.Context, request planner.Request, d dialect) (planner.Reply, error) {
+	output, err := b.client.Converse(ctx, b.input(request, d))
+	if err == nil {
+		return bedrockReply(output), nil
 	}
+	status, message := 0, ""
+	if failure, ok := errors.AsType[*smithyhttp.ResponseError](err); ok {
+		status = failure.HTTPStatusCode()
+	}
+	if answer, ok := errors.AsType[smithy.APIError](err); ok {
+		message = answer.ErrorMessage()
+	}
+	switch _, sent := errors.AsType[*url.Error](err); {
+	case status == 0 && !sent && ctx.Err() == nil:
+		return planner.Reply{}, fmt.Errorf("%w: cannot sign a request to Bedrock (%s): set %s", agent.ErrPlannerSetup, b.quotable(err.Error()), b.keySetting)
+	case status < http.StatusMultipleChoices:
+		return planner.Reply{}, b.failed(err)
+	}
+	return planner.Reply{}, b.refused(status, message)
 }
 
-func (b *bedrock) input(request planner.Request, extras int32) *bedrockruntime.ConverseInput {
+func (b bedrock) input(request planner.Request, d dialect) *bedrockruntime.ConverseInput {
 	var blocks []types.ContentBlock
 	for _, image := range request.Images {
 		blocks = append(blocks, &types.ContentBlockMemberImage{
@@ -109,10 +88,10 @@ func (b *bedrock) input(request planner.Request, extras int32) *bedrockruntime.C
 		}},
 		InferenceConfig: &types.InferenceConfiguration{MaxTokens: new(int32(request.MaxTokens))},
 	}
-	if extras&withCachePoint != 0 {
+	if !d.uncached {
 		input.System = append(input.System, &types.SystemContentBlockMemberCachePoint{Value: types.CachePointBlock{Type: types.CachePointTypeDefault}})
 	}
-	if extras&withSchema != 0 && request.Schema != nil {
+	if d.format == bySchema && request.Schema != nil {
 		schema, _ := json.Marshal(request.Schema) // A schema is plain data.
 		input.OutputConfig = &types.OutputConfig{TextFormat: &types.OutputFormat{
 			Type:      types.OutputFormatTypeJsonSchema,

@@ -5,7 +5,8 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
-	"strconv"
+	"regexp"
+	"slices"
 	"time"
 )
 
@@ -32,8 +33,9 @@ func newClient() *http.Client {
 }
 
 // passing reports whether a request that got this status may work if sent again.
+// Anthropic's and OpenAI's SDKs count a 409, and 424 is a fault of a model on Bedrock.
 func passing(status int) bool {
-	return status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= 500
+	return status >= 500 || slices.Contains([]int{http.StatusRequestTimeout, http.StatusConflict, http.StatusFailedDependency, http.StatusTooManyRequests}, status)
 }
 
 // retrying sends a request again after a passing failure. Planning changes nothing, so
@@ -61,7 +63,7 @@ func (r retrying) RoundTrip(request *http.Request) (*http.Response, error) {
 			if !passing(response.StatusCode) {
 				return response, nil
 			}
-			wait = retryAfter(response.Header, wait)
+			wait = retryAfter(response, wait)
 		}
 		if try == maxTries || wait > maxRetryAfter || ctx.Err() != nil {
 			return response, err
@@ -77,13 +79,28 @@ func (r retrying) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 }
 
-func retryAfter(header http.Header, otherwise time.Duration) time.Duration {
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second
+// retryDelay is Gemini's Retry-After, which it gives in the body.
+var retryDelay = regexp.MustCompile(`"retryDelay":\s*"([\d.]+s)"`)
+
+// retryAfter returns the wait that a server asks for. It leaves the body to be read again.
+func retryAfter(response *http.Response, otherwise time.Duration) time.Duration {
+	value := response.Header.Get("Retry-After")
+	if wait, err := time.ParseDuration(value + "s"); err == nil {
+		return wait
 	}
 	if date, err := http.ParseTime(value); err == nil {
 		return time.Until(date)
 	}
-	return otherwise
+	body, _ := io.ReadAll(response.Body) // The status is the answer, and the body only explains it.
+	_ = response.Body.Close()
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	delay := retryDelay.FindSubmatch(body)
+	if delay == nil {
+		return otherwise
+	}
+	wait, err := time.ParseDuration(string(delay[1]))
+	if err != nil || bytes.Contains(body, []byte("PerDay")) { // A day's quota comes with a delay of seconds too.
+		return 24 * time.Hour
+	}
+	return wait + otherwise // The delay is rounded down.
 }

@@ -24,8 +24,21 @@ const (
 	stoppedBy = "the provider stopped it: "
 )
 
-// overflow matches the ways in which servers say that a prompt is too long.
-var overflow = regexp.MustCompile(`(?i)context (size|length|window)|(prompt|input) is too long`)
+// The ways in which servers say that a prompt is too long, and that an account is empty.
+var (
+	overflow = regexp.MustCompile(`(?i)context (size|length|window)|(prompt|input) is too long|input token count`)
+	noCredit = regexp.MustCompile(`(?i)credit balance|insufficient balance|credits are depleted`)
+)
+
+// refusal is a server's answer that the same request would get again.
+type refusal struct {
+	status int
+	// message is the server's, and explained ours.
+	message, explained string
+}
+
+func (r *refusal) Error() string { return agent.ErrPlannerSetup.Error() + ": " + r.explained }
+func (r *refusal) Unwrap() error { return agent.ErrPlannerSetup }
 
 // endpoint is where a model runs. Its errors name the cause and the fix, and hold neither
 // the key nor the full address.
@@ -45,20 +58,20 @@ func (e endpoint) refused(status int, message string) error {
 	}
 	fix := "check " + e.role.model + " and " + e.role.url
 	switch {
+	case status == http.StatusPaymentRequired || noCredit.MatchString(message): // Some send it as a 429, which no wait cures.
+		fix = "add credit to the account"
 	case status == http.StatusTooManyRequests || status == statusOverloaded:
 		return fmt.Errorf("%w: %s: try again later, and check the account's quota if it lasts", agent.ErrBusy, cause)
 	case passing(status):
 		return fmt.Errorf("%s: try again later", cause)
 	case status == http.StatusUnauthorized || status == http.StatusForbidden || strings.Contains(strings.ToLower(message), "api key"):
 		fix = "set " + e.keySetting + " to a valid key that may use " + e.model
-	case status == http.StatusPaymentRequired || strings.Contains(message, "credit balance"):
-		fix = "add credit to the account"
 	case overflow.MatchString(message):
-		fix = "give the model a context of at least 8,192 tokens, or choose another with " + e.role.model
+		fix = "give the model a context of at least 16,384 tokens, or choose another with " + e.role.model
 	case status == http.StatusNotFound:
 		fix = fmt.Sprintf("check that it has a model %q, or change %s or %s", e.model, e.role.model, e.role.url)
 	}
-	return fmt.Errorf("%w: %s: %s", agent.ErrPlannerSetup, cause, fix)
+	return &refusal{status, message, cause + ": " + fix}
 }
 
 // invalid reports whether a server found fault with the request itself.

@@ -27,17 +27,19 @@ func newGemini(at endpoint) (planner.Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %s", agent.ErrPlannerSetup, at.quotable(err.Error()))
 	}
-	return gemini{at, client.Models}, nil
+	return adapt(gemini{at, client.Models}.call, bySchema), nil
 }
 
-func (g gemini) Generate(ctx context.Context, request planner.Request) (planner.Reply, error) {
+func (g gemini) call(ctx context.Context, request planner.Request, d dialect) (planner.Reply, error) {
 	config := &genai.GenerateContentConfig{
 		SystemInstruction:     genai.NewContentFromText(request.System, genai.RoleUser),
 		MaxOutputTokens:       int32(request.MaxTokens),
 		AutomaticContinuation: new(false), // It would turn one call into several billed ones.
 	}
 	if request.Schema != nil {
-		config.ResponseMIMEType, config.ResponseJsonSchema = "application/json", request.Schema
+		if config.ResponseMIMEType = "application/json"; d.format == bySchema {
+			config.ResponseJsonSchema = request.Schema
+		}
 	}
 	var parts []*genai.Part
 	for _, image := range request.Images {
@@ -45,8 +47,8 @@ func (g gemini) Generate(ctx context.Context, request planner.Request) (planner.
 	}
 	question := genai.NewContentFromParts(append(parts, genai.NewPartFromText(request.Prompt)), genai.RoleUser)
 	response, err := g.models.GenerateContent(ctx, g.model, []*genai.Content{question}, config)
-	if refusal, ok := errors.AsType[genai.APIError](err); ok {
-		return planner.Reply{}, g.refused(refusal.Code, refusal.Message)
+	if answer, ok := errors.AsType[genai.APIError](err); ok {
+		return planner.Reply{}, g.refused(answer.Code, answer.Message)
 	}
 	if err != nil {
 		return planner.Reply{}, g.failed(err)

@@ -31,7 +31,7 @@ func newOpenAI(at endpoint) (planner.Model, error) {
 }
 
 func newResponses(at endpoint) (planner.Model, error) {
-	return openAI{at, responses.NewResponseService(openAIOptions(at)...)}, nil
+	return adapt(openAI{at, responses.NewResponseService(openAIOptions(at)...)}.call, bySchema), nil
 }
 
 func dataURL(image []byte) string {
@@ -48,7 +48,7 @@ func openAIOptions(at endpoint) []option.RequestOption {
 	return options
 }
 
-func (o openAI) Generate(ctx context.Context, request planner.Request) (planner.Reply, error) {
+func (o openAI) call(ctx context.Context, request planner.Request, d dialect) (planner.Reply, error) {
 	params := responses.ResponseNewParams{
 		Model:           o.model,
 		Instructions:    openai.String(request.System),
@@ -69,7 +69,7 @@ func (o openAI) Generate(ctx context.Context, request planner.Request) (planner.
 			OfInputItemList: responses.ResponseInputParam{responses.ResponseInputItemParamOfMessage(parts, responses.EasyInputMessageRoleUser)},
 		}
 	}
-	if request.Schema != nil {
+	if request.Schema != nil && d.format == bySchema {
 		// A strict schema may have no optional field.
 		params.Text.Format.OfJSONSchema = &responses.ResponseFormatTextJSONSchemaConfigParam{
 			Name: "reply", Schema: request.Schema, Strict: openai.Bool(false),
@@ -83,7 +83,14 @@ func (o openAI) Generate(ctx context.Context, request planner.Request) (planner.
 	if response == nil {
 		return planner.Reply{Flaw: noAnswer}, nil
 	}
-	return o.reply(response), nil
+	switch reply, failure := o.reply(response), response.Error; failure.Code {
+	case responses.ResponseErrorCodeRateLimitExceeded:
+		return reply, o.refused(http.StatusTooManyRequests, failure.Message)
+	case responses.ResponseErrorCodeServerError:
+		return reply, o.refused(http.StatusInternalServerError, failure.Message)
+	default:
+		return reply, nil
+	}
 }
 
 func (o openAI) reply(response *responses.Response) planner.Reply {
@@ -117,9 +124,9 @@ func (e endpoint) openAIError(response *http.Response, err error) error {
 		return e.failed(err)
 	}
 	status, message := response.StatusCode, ""
-	if refusal, ok := errors.AsType[*openai.Error](err); ok {
-		message = cmp.Or(refusal.Message, refusal.RawJSON())
-		if refusal.Code == "insufficient_quota" { // A 429 that no wait cures.
+	if answer, ok := errors.AsType[*openai.Error](err); ok {
+		message = cmp.Or(answer.Message, answer.RawJSON())
+		if answer.Code == "insufficient_quota" { // A 429 that no wait cures.
 			status = http.StatusPaymentRequired
 		}
 	}

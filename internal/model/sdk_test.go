@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/legwork/legwork/agent"
 	"github.com/legwork/legwork/planner"
@@ -81,6 +83,8 @@ func TestErrorsNameTheCauseAndTheFix(t *testing.T) {
 			{w.fails(400, "API key not valid"), agent.ErrPlannerSetup, []string{"set THE_KEY"}},
 			{w.fails(400, "prompt is too long"), agent.ErrPlannerSetup, []string{"context of at least"}},
 			{w.fails(402, "Pay up"), agent.ErrPlannerSetup, []string{"add credit"}},
+			{w.fails(429, "Your prepayment credits are depleted."), agent.ErrPlannerSetup, []string{"add credit"}},
+			{w.fails(424, "The model failed"), nil, []string{"424", "try again"}},
 			{w.fails(404, "No such model"), agent.ErrPlannerSetup, []string{"No such model", "LEGWORK_MODEL"}},
 			{w.fails(429, "Slow down"), agent.ErrBusy, []string{"Slow down", "quota"}},
 			{w.fails(529, "Overloaded"), agent.ErrBusy, []string{"Overloaded"}},
@@ -223,4 +227,82 @@ func TestImagesComeBeforeThePrompt(t *testing.T) {
 			t.Errorf("sent %s", body)
 		}
 	})
+}
+
+func TestASchemaThatIsRefusedIsLeftToThePrompt(t *testing.T) {
+	eachWire(t, func(t *testing.T, w wire) {
+		s := serve(t, w.fails(400, "Schema is too complex for compilation."), w.says("hello"))
+		reply, err := w.at(t, s, testKey).Generate(t.Context(), question)
+		if calls := s.calls(); err != nil || reply.Text != "hello" || strings.Contains(strings.ToLower(calls[1].body), "schema") {
+			t.Errorf("%+v, %v after %v", reply, err, calls)
+		}
+	})
+}
+
+func TestAReplyLimitThatIsRefusedIsLowered(t *testing.T) {
+	eachWire(t, func(t *testing.T, w wire) {
+		no, request := w.fails(400, "The maximum tokens you requested exceeds the model limit of 2048."), question
+		request.MaxTokens = 8192
+		s := serve(t, no, no, w.says("hello"))
+		if _, err := w.at(t, s, testKey).Generate(t.Context(), request); err != nil {
+			t.Fatal(err)
+		}
+		if body := s.calls()[2].body; !strings.Contains(body, `okens":2048`) || !strings.Contains(strings.ToLower(body), "schema") {
+			t.Errorf("sent %s", body)
+		}
+		_, err := w.at(t, serve(t, no), testKey).Generate(t.Context(), request)
+		wantError(t, err, "model limit")
+	})
+}
+
+func TestChatRenamesItsLimitForAReasoningModel(t *testing.T) {
+	s := serve(t, chatWire.fails(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."), chatWire.says("hello"))
+	_, err := chatWire.at(t, s, testKey).Generate(t.Context(), question)
+	if body := s.calls()[1].body; err != nil || !strings.Contains(body, `"max_completion_tokens":50`) || strings.Contains(body, `"max_tokens"`) || !strings.Contains(body, "json_schema") {
+		t.Errorf("%v after %s", err, body)
+	}
+}
+
+func TestAFailureUnderHTTP200IsNoFaultOfThePlan(t *testing.T) {
+	for _, c := range []struct {
+		wire       wire
+		body, want string
+	}{
+		{chatWire, `{"error":{"code":429,"message":"Provider is limited"}}`, "at capacity"},
+		{chatWire, `{"error":{"code":"upstream","message":"Provider fell over"}}`, "fell over): try again"},
+		{chatWire, `{"choices":null,"base_resp":{"status_code":1008,"status_msg":"No funds"}}`, "add credit"},
+		{chatWire, fmt.Sprintf(chatWire.reply, `"{"`, `"insufficient_system_resource"`), "try again"},
+		{wires[2], `{"status":"failed","error":{"code":"server_error","message":"Oops"}}`, "Oops): try again"},
+	} {
+		_, err := c.wire.at(t, serve(t, ok(c.body)), testKey).Generate(t.Context(), question)
+		wantError(t, err, c.want)
+	}
+}
+
+func TestChatReadsPartsAndCountsReasoning(t *testing.T) {
+	s := serve(t, ok(`{"choices":[{"finish_reason":"stop","message":{"content":[{"type":"thinking","thinking":[{"type":"text","text":"{"}]},{"type":"text","text":"hello"}]}}],
+		"usage":{"prompt_tokens":30,"completion_tokens":10,"total_tokens":130},"base_resp":{"status_code":0}}`))
+	if reply, err := chatWire.at(t, s, testKey).Generate(t.Context(), question); err != nil || reply != (planner.Reply{Text: "hello", InputTokens: 30, OutputTokens: 100}) {
+		t.Errorf("%+v, %v", reply, err)
+	}
+}
+
+func TestTheWaitThatAServerAsksFor(t *testing.T) {
+	const info = `{"error":{"details":[{"violations":[{"quotaId":"GenerateRequests%s"}]},{"retryDelay": "17s"}]}}`
+	for _, c := range []struct {
+		header, body string
+		want         time.Duration
+	}{
+		{"7", "", 7 * time.Second},
+		{"0.5", "", time.Second / 2},
+		{"soon", "{}", time.Second},
+		{"", fmt.Sprintf(info, "PerMinute"), 18 * time.Second},
+		{"", fmt.Sprintf(info, "PerDay"), 24 * time.Hour},
+	} {
+		response := http.Response{Header: http.Header{"Retry-After": {c.header}}, Body: io.NopCloser(strings.NewReader(c.body))}
+		got := retryAfter(&response, time.Second)
+		if body, _ := io.ReadAll(response.Body); got != c.want || string(body) != c.body {
+			t.Errorf("%+v: got %v, and then the body %q", c, got, body)
+		}
+	}
 }
