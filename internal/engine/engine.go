@@ -116,7 +116,7 @@ func (e *Engine) Serves(address string) error {
 // Skills returns the bundled skills and the user's, which it reads when first asked.
 func (e *Engine) Skills() (*skill.Set, error) { return e.skills() }
 
-func (e *Engine) shortcut(ctx context.Context, task *agent.Task) (agent.Shortcut, error) {
+func (e *Engine) shortcut(ctx context.Context, task *agent.Task) (*agent.Shortcut, error) {
 	skills, err := e.Skills()
 	if err != nil {
 		return nil, lastingError{err}
