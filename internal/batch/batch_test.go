@@ -54,7 +54,7 @@ func TestFilesAsPeopleSaveThemGiveTheSameTasks(t *testing.T) {
 
 func TestBadFilesNameTheCause(t *testing.T) {
 	for content, want := range map[string]string{
-		"":                                  "no line near its top names",
+		"":                                  "it is empty",
 		"part,count\na,1":                   "part name",
 		"part name,count\na,1\nTotal,1":     "line 3 looks like a total",
 		"part name,count\n":                 "no rows",

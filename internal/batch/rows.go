@@ -66,6 +66,8 @@ func Read(file io.Reader, needed []string) (Table, error) {
 		return Table{}, err
 	case len(content) > maxFile:
 		return Table{}, fmt.Errorf("it is larger than %d MB: split it", maxFile>>20)
+	case len(bytes.TrimSpace(content)) == 0:
+		return Table{}, errors.New("it is empty")
 	case !utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0:
 		return Table{}, errors.New(`it is not UTF-8 text: save it as "CSV UTF-8"`)
 	}

@@ -21,6 +21,7 @@ import (
 
 	"github.com/legwork/legwork/agent"
 	"github.com/legwork/legwork/internal/api"
+	"github.com/legwork/legwork/internal/chat"
 	"github.com/legwork/legwork/internal/service"
 	"github.com/legwork/legwork/internal/setting"
 	"github.com/legwork/legwork/internal/skill"
@@ -83,6 +84,7 @@ func Open(ctx context.Context) (*Deployment, error) {
 			PublicWebhooks: publicOnly, Retention: time.Duration(days) * 24 * time.Hour, MaxTurns: turns,
 		},
 	}
+	d.Service.Expire = chat.Chats{Service: d.Service}.DeleteExpired
 	if topic := os.Getenv("LEGWORK_TOPIC"); topic != "" {
 		d.Service.Publish = publisher(loaded, topic)
 	}

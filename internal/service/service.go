@@ -41,6 +41,8 @@ type Service struct {
 	Reap func(ctx context.Context, held map[string]bool) error
 	// Retention is how long after its creation a finished task is deleted. Zero keeps it.
 	Retention time.Duration
+	// Expire deletes what else has been idle since the retention's cutoff, once the tasks are gone.
+	Expire func(ctx context.Context, cutoff time.Time) error
 	// MaxTurns is how many turns an execution takes before a new one carries on. Zero is no limit.
 	MaxTurns int
 	// Attends is set if this process reaches the browser, so that a person's gestures need not wait for the engine.

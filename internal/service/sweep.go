@@ -19,8 +19,8 @@ const (
 	sweepWorkers  = 8
 )
 
-// Sweep restarts each task whose execution was lost, reaps browsers, and deletes tasks past
-// their retention. Its cost grows with those and with the unfinished tasks, not with all that are stored.
+// Sweep restarts each task whose execution was lost, reaps browsers, and deletes what is past
+// its retention. Its cost grows with those and with the unfinished tasks, not with all that are stored.
 func (s *Service) Sweep(ctx context.Context) error {
 	held, err := s.restartLost(ctx)
 	// A task that could not be read may hold any context.
@@ -69,7 +69,15 @@ func (s *Service) deleteExpired(ctx context.Context) error {
 	if s.Retention == 0 {
 		return nil
 	}
-	cutoff := time.Now().Add(-s.Retention).UTC().Format(stampLayout)
+	cutoff := time.Now().Add(-s.Retention).UTC()
+	err := s.deleteTasks(ctx, cutoff.Format(stampLayout))
+	if s.Expire != nil {
+		err = errors.Join(err, s.Expire(ctx, cutoff))
+	}
+	return err
+}
+
+func (s *Service) deleteTasks(ctx context.Context, cutoff string) error {
 	var group errgroup.Group
 	group.SetLimit(sweepWorkers)
 	for entry, err := range s.closedRuns().All(ctx) {

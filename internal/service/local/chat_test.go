@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/legwork/legwork/agent"
 	"github.com/legwork/legwork/internal/api"
@@ -226,4 +227,22 @@ func TestAConversationOfFormat1GoesOn(t *testing.T) {
 	c := &conversation{fixture: f, path: "/v1/conversations/session_94d0a000"}
 	c.hears("user text: Price?", "assistant progress: Shop: scroll down", "assistant result: 30 euros")
 	c.say("Sure?").hears("user text: Sure?", "assistant text: [{true Price?} {false 30 euros}], Be brief")
+}
+
+func TestRetentionDeletesAConversationAfterItsTasks(t *testing.T) {
+	f := newFixture(t, func(agent.Situation) (string, error) { return `{"say": "Hello"}`, nil })
+	empty, unread := f.converse(""), f.converse("").say("Hi")
+	sweeper := *f.Service
+	sweeper.Retention = time.Hour
+	must(t, sweeper.Sweep(t.Context()))
+	f.send(http.StatusOK, "GET", empty.path, "")
+
+	sweeper.Retention = -time.Hour // All is past it.
+	must(t, sweeper.Sweep(t.Context()))
+	f.send(http.StatusNotFound, "GET", empty.path, "")
+	f.send(http.StatusOK, "GET", unread.path, "") // Its task is still queued.
+
+	f.work().awaitIdle()
+	must(t, sweeper.Sweep(t.Context()))
+	f.send(http.StatusNotFound, "GET", unread.path, "")
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/legwork/legwork/internal/api"
+	"github.com/legwork/legwork/internal/chat"
 	"github.com/legwork/legwork/internal/config"
 	"github.com/legwork/legwork/internal/engine"
 	"github.com/legwork/legwork/internal/provider"
@@ -52,6 +53,7 @@ func Open(settings *config.Config, tasks *engine.Engine) (*Server, error) {
 	if browsers, ok := tasks.Worker().Browsers.(provider.Provider); ok {
 		s.Service.Reap = browsers.Reap
 	}
+	s.Service.Expire = chat.Chats{Service: s.Service}.DeleteExpired
 	s.queue = newQueue(s.Service)
 	s.Service.Engine = s.queue
 	return s, nil
