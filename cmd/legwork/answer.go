@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -26,7 +27,7 @@ var choices = map[agent.WaitKind][]choice{
 		{"retry", "resume --retry ID", "it did not, or you want it twice: send it once more"}, stopChoice,
 	},
 	agent.ForApproval: {{"approve", "approve ID", "send it"}, {"deny", "deny ID", "go on without it"}, stopChoice},
-	agent.ForAnswer:   {{"", `tell ID "ANSWER"`, "answer, and then resume the task"}, stopChoice},
+	agent.ForAnswer:   {{"", `tell ID "ANSWER"`, "answer its question"}, stopChoice},
 	agent.ForCaptcha:  {{"continue", "resume ID", "look at the page again"}, stopChoice},
 	agent.ForGoAhead:  {{"continue", "resume ID", "take the next action"}, stopChoice},
 	agent.ForHandBack: {{"continue", "resume ID", "hand the browser back to the task"}, stopChoice},
@@ -45,8 +46,32 @@ func decideCommand(a *app, decision agent.Decision, short string) *cobra.Command
 		Use: string(decision) + " ID", Short: short, Args: oneID,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.resume(cmd.Context(), args[0], decision) },
 	}
+	a.modelFlag(cmd)
 	a.resultFlags(cmd)
 	return cmd
+}
+
+func tellCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use: "tell ID TEXT", Short: "Give a task a message while it runs, or the answer to its question", Args: idAndText,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.withEngine(cmd.Context(), func(local *engine.Engine) error {
+				task, err := local.Tell(cmd.Context(), args[0], strings.Join(args[1:], " "))
+				if err != nil {
+					return a.explain(args[0], err)
+				}
+				_, err = fmt.Fprintf(a.stdout, "Task %s has the message.\n%s", task.ID, a.nextSteps(task.Summary()))
+				return err
+			})
+		},
+	}
+}
+
+func idAndText(_ *cobra.Command, args []string) error {
+	if len(args) < 2 {
+		return errors.New("give the id of a task, and what to tell it")
+	}
+	return nil
 }
 
 // resume carries on a task, after a decision if there is one.
@@ -126,10 +151,15 @@ func (a *app) nextSteps(task agent.Summary) string {
 	if task.Wait == nil {
 		return ""
 	}
+	return answers(task, a.command)
+}
+
+// answers lists the commands that answer a waiting task.
+func answers(task agent.Summary, command func(rest string) string) string {
 	var text strings.Builder
-	width := len(a.command("resume --retry " + task.ID))
+	width := len(command("resume --retry " + task.ID))
 	for _, choice := range choices[task.Wait.Kind] {
-		fmt.Fprintf(&text, "  %-*s  # %s\n", width, a.command(strings.Replace(choice.command, "ID", task.ID, 1)), choice.meaning)
+		fmt.Fprintf(&text, "  %-*s  # %s\n", width, command(strings.Replace(choice.command, "ID", task.ID, 1)), choice.meaning)
 	}
 	return text.String()
 }

@@ -29,7 +29,11 @@ type batchRun struct {
 	dryRun      bool
 }
 
-func batchCommand(a *app) *cobra.Command { return batchOn(a, a.locally) }
+func batchCommand(a *app) *cobra.Command {
+	cmd := batchOn(a, a.locally)
+	a.modelFlag(cmd)
+	return cmd
+}
 
 func batchOn(a *app, connect connector) *cobra.Command {
 	b := &batchRun{app: a, connect: connect}
@@ -39,7 +43,7 @@ func batchOn(a *app, connect connector) *cobra.Command {
 			"The same command again carries on where it stopped, and does no row twice.",
 		Example: `  legwork batch parts.csv --url shop.example.com "Find the price of {part}"`,
 	}
-	read := requestFlags(cmd)
+	read := a.requestFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&b.out, "out", "", "the results `FILE`, .csv or .jsonl (default: beside the rows, as NAME.results.csv)")
 	flags.IntVar(&b.concurrency, "concurrency", 4, "do `N` rows at once")

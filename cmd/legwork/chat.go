@@ -52,7 +52,8 @@ func chatCommand(a *app) *cobra.Command {
 	read := a.standingFlags(cmd)
 	var options []string
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) { options = append(options, flag.Name) })
-	cmd.Flags().Lookup("secret").Hidden = true // Its refusal says what to use.
+	// Their refusal says what to use.
+	cmd.Flags().Lookup("secret").Hidden, cmd.Flags().Lookup("totp").Hidden = true, true
 	cmd.Flags().BoolVarP(&newest, "continue", "c", false, "go on with the newest conversation")
 	cmd.Flags().StringVar(&t.id, "id", "", "go on with the conversation of this `ID`")
 	a.serverFlag(cmd)

@@ -30,7 +30,7 @@ func (e exitError) Error() string { return fmt.Sprint("exit code ", int(e)) }
 // commands makes the subcommands.
 var commands = []func(*app) *cobra.Command{
 	runCommand, resumeCommand, tasksCommand, statusCommand, stopCommand, approveCommand, denyCommand, tellCommand, loginCommand,
-	batchCommand, exportCommand, schedulesCommand, secretsCommand, recipesCommand, skillsCommand, boostCommand, remoteCommand, browserCommand,
+	batchCommand, exportCommand, schedulesCommand, secretsCommand, profilesCommand, recipesCommand, skillsCommand, boostCommand, remoteCommand, browserCommand,
 	doctorCommand, setupCommand, demoCommand, serveCommand, browseCommand, sandboxCommand, keeperCommand, cerebellumCommand,
 	chatCommand, startCommand, mcpCommand,
 }

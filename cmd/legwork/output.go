@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"text/tabwriter"
 	"time"
 	"unicode"
 
@@ -58,6 +59,18 @@ func (a *app) printJSON(value any) error {
 	encoder := json.NewEncoder(a.stdout)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
+}
+
+func printRows[T any](a *app, rows []T, header string, cells func(T) string) error {
+	if a.json {
+		return a.printJSON(rows)
+	}
+	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, header)
+	for _, row := range rows {
+		fmt.Fprintln(table, cells(row))
+	}
+	return table.Flush()
 }
 
 func (a *app) complain(err error) { fmt.Fprintf(a.stderr, "legwork: %s\n", printable(err.Error())) }

@@ -8,7 +8,6 @@ import (
 	"net"
 	"os"
 	"strconv"
-	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -136,14 +135,13 @@ func (s *serving) addServices(ctx context.Context, routes *server.Routes, host d
 	routes.Tasks, routes.Clawome = service.Handler(func(context.Context) (string, error) { return routes.Token, nil }), browserAPI.Handler()
 	bench := workbench.New(s.settings, host, tasks.Worker().ViewBudget)
 	routes.Workbench = bench.Handler()
-	var work sync.WaitGroup
-	work.Go(func() { _ = service.Run(ctx) }) // It logs its errors, and ends with ctx.
+	endWork := inBackground(ctx, func(ctx context.Context) { _ = service.Run(ctx) }) // It logs its errors.
 	return func() {
 		stop()
 		browserAPI.Close()
 		bench.Close()
 		tools.Close()
-		work.Wait()
+		endWork()
 	}, nil
 }
 

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -23,23 +21,34 @@ const (
 )
 
 func tasksCommand(a *app) *cobra.Command {
+	return listTasksCommand(a, func(ctx context.Context, all bool) (tasks []agent.Summary, err error) {
+		err = a.withEngine(ctx, func(local *engine.Engine) (err error) {
+			tasks, err = localTasks(ctx, local, all)
+			return err
+		})
+		return tasks, err
+	})
+}
+
+// listTasksCommand prints what list returns: every task, or else at least a page of the newest.
+func listTasksCommand(a *app, list func(ctx context.Context, all bool) ([]agent.Summary, error)) *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{
 		Use: "tasks", Short: "List tasks, newest first", Args: cobra.NoArgs, SuggestFor: []string{"list", "ls", "ps"},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.withEngine(cmd.Context(), func(local *engine.Engine) error {
-				tasks, err := list(cmd.Context(), local, all || a.json)
-				if err != nil {
-					return err
-				}
-				if a.json {
-					return a.printJSON(tasks)
-				}
-				if !all && len(tasks) > tableRows {
-					tasks = tasks[:tableRows]
-					defer fmt.Fprintln(a.stderr, "There are older tasks: add --all to see them.")
-				}
-				return a.printTable(tasks)
+			tasks, err := list(cmd.Context(), all || a.json)
+			switch {
+			case err != nil:
+				return err
+			case !a.json && len(tasks) == 0:
+				fmt.Fprintln(a.stderr, `No tasks yet. Start one: legwork "Find the current Go release on go.dev"`)
+				return nil
+			case !a.json && !all && len(tasks) > tableRows:
+				tasks = tasks[:tableRows]
+				defer fmt.Fprintln(a.stderr, "There are older tasks: add --all to see them.")
+			}
+			return printRows(a, tasks, "ID\tSTATUS\tSTEPS\tSTARTED\tTASK", func(task agent.Summary) string {
+				return fmt.Sprintf("%s\t%s\t%d\t%s\t%s", task.ID, task.Status, task.Steps, humanize.Time(task.Created), line(task.Goal, 60))
 			})
 		},
 	}
@@ -48,7 +57,7 @@ func tasksCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func list(ctx context.Context, local *engine.Engine, all bool) ([]agent.Summary, error) {
+func localTasks(ctx context.Context, local *engine.Engine, all bool) ([]agent.Summary, error) {
 	summaries := []agent.Summary{}
 	for cursor := ""; ; {
 		tasks, next, err := local.List(ctx, cursor, pageSize)
@@ -61,26 +70,13 @@ func list(ctx context.Context, local *engine.Engine, all bool) ([]agent.Summary,
 	}
 }
 
-func (a *app) printTable(tasks []agent.Summary) error {
-	if len(tasks) == 0 {
-		fmt.Fprintln(a.stderr, `No tasks yet. Start one: legwork "Find the current Go release on go.dev"`)
-		return nil
-	}
-	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "ID\tSTATUS\tSTEPS\tSTARTED\tTASK")
-	for _, task := range tasks {
-		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\n", task.ID, task.Status, task.Steps, humanize.Time(task.Created), line(task.Goal, 60))
-	}
-	return table.Flush()
-}
-
 func statusCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "status [ID]", Short: "Show a task and its latest actions (default: the newest task)",
 		Args: cobra.MaximumNArgs(1), SuggestFor: []string{"show", "log", "logs"},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if a.server != "" {
-				return a.onServer(cmd.Context(), args, http.MethodGet, "")
+				return a.remote().control(cmd.Context(), args, "", nil)
 			}
 			return a.withEngine(cmd.Context(), func(local *engine.Engine) error {
 				task, err := a.namedOrNewest(cmd.Context(), local, args)
@@ -152,7 +148,7 @@ func stopCommand(a *app) *cobra.Command {
 		Args: cobra.MaximumNArgs(1), SuggestFor: []string{"cancel", "kill"},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if a.server != "" {
-				return a.onServer(cmd.Context(), args, http.MethodPost, "/stop")
+				return a.remote().control(cmd.Context(), args, "stop", nil)
 			}
 			return a.withEngine(cmd.Context(), func(local *engine.Engine) error {
 				task, err := a.namedOrNewest(cmd.Context(), local, args)

@@ -27,14 +27,14 @@ func WriteCSV(w io.Writer, table Table, results []Result) error {
 	}
 	for _, cells := range lines {
 		for i := range cells {
-			cells[i] = inert(cells[i])
+			cells[i] = Inert(cells[i])
 		}
 	}
 	return csv.NewWriter(w).WriteAll(lines)
 }
 
-// inert keeps a spreadsheet from running a page's text as a formula.
-func inert(cell string) string {
+// Inert keeps a spreadsheet from running a page's text as a formula.
+func Inert(cell string) string {
 	start := strings.TrimSpace(cell)
 	if _, err := strconv.ParseFloat(start, 64); err != nil && start != "" && strings.ContainsRune("=+-@", rune(start[0])) {
 		return "'" + cell

@@ -116,15 +116,15 @@ func TestALoginByHandIsReusedEncrypted(t *testing.T) {
 	contains(t, planner.latest().View.Text, "cookie-of-ada", "token-of-ada")
 	u.run(task(app.URL, planner.URL, "--id", "without")...).is(agent.Done)
 	lacks(t, "a task with no profile", planner.latest().View.Text, "of-ada")
-	u.run("login", "--forget", "work").exits(0)
+	u.run("profiles", "delete", "work").exits(0)
 	u.run(task(app.URL, planner.URL, "--id", "gone", "--profile", "work")...).exits(1).says("there is no profile work")
 }
 
 func TestPlaywrightStorageStateIsImported(t *testing.T) {
 	t.Parallel()
 	u, app, planner := newUser(t), newSite(t, pages{"/": whoami}), newPlanner(t, finish)
-	u.run("login", "work", "--import", writeFile(t, `[1]`)).exits(1).says("storageState()")
-	u.run("login", "work", "--import", writeFile(t, "\uFEFF"+`{"cookies": [{"name": "id", "value": "cookie-of-ada", "domain": "127.0.0.1",
+	u.run("profiles", "set", "work", writeFile(t, `[1]`)).exits(1).says("storageState()")
+	u.run("profiles", "set", "work", writeFile(t, "\uFEFF"+`{"cookies": [{"name": "id", "value": "cookie-of-ada", "domain": "127.0.0.1",
 		"path": "/", "expires": -1, "httpOnly": true, "secure": false, "sameSite": "None"}],
 		"origins": [{"origin": "`+app.URL+`", "localStorage": [{"name": "token", "value": "token-of-ada"}]}]}`+"\r\n")).exits(0)
 	u.run(task(app.URL, planner.URL, "--profile", "work")...).is(agent.Done)

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/legwork/legwork/browser"
+	"github.com/legwork/legwork/internal/api"
+	"github.com/legwork/legwork/internal/client"
+	"github.com/legwork/legwork/internal/engine"
+	"github.com/legwork/legwork/internal/service"
+)
+
+func secretsCommand(a *app) *cobra.Command { return secretsOn(a, a.locally) }
+
+func profilesCommand(a *app) *cobra.Command { return profilesOn(a, a.locally, a.saveProfile) }
+
+func secretsOn(a *app, connect connector) *cobra.Command {
+	set := &cobra.Command{
+		Use: "set NAME SITE", Short: "Store the secret in $NAME, or else on stdin, for one site", Args: cobra.ExactArgs(2),
+		RunE: connect.call(func(ctx context.Context, server *client.Client, args []string) error {
+			value, exported := os.LookupEnv(args[0])
+			if !exported && a.attended() {
+				return fmt.Errorf("there is no value: export %s, or pipe the value in", args[0])
+			}
+			if !exported {
+				content, err := io.ReadAll(io.LimitReader(os.Stdin, 64<<10))
+				if err != nil {
+					return err
+				}
+				value = strings.TrimRight(strings.TrimPrefix(string(content), "\uFEFF"), "\r\n")
+			}
+			return server.Call(ctx, http.MethodPut, "/secrets/"+url.PathEscape(args[0]), api.Secret{Site: args[1], Value: value}, nil)
+		}),
+	}
+	return vaultCommand(a, connect, "secret", "List, set and delete the secrets that --use-secret names", set)
+}
+
+func profilesOn(a *app, connect connector, save func(ctx context.Context, name string, state []byte) error) *cobra.Command {
+	set := &cobra.Command{
+		Use: "set NAME FILE", Short: "Store a login from a file of Playwright's storage state", Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			state, err := readFile(args[1], browser.MaxStorageState)
+			if err != nil {
+				return err
+			}
+			return save(cmd.Context(), args[0], state)
+		},
+	}
+	return vaultCommand(a, connect, "profile", "List, set and delete the logins that --profile names", set)
+}
+
+// saveProfile goes round the API, whose limit on a request is below that on a login.
+func (a *app) saveProfile(ctx context.Context, name string, state []byte) error {
+	return a.withEngine(ctx, func(local *engine.Engine) error { return local.SaveProfile(ctx, name, state) })
+}
+
+func (r remote) saveProfile(ctx context.Context, name string, state []byte) error {
+	var body json.RawMessage
+	if err := service.DecodeStrictly(state, &body); err != nil {
+		return fmt.Errorf("the file is not JSON (%w): save it with Playwright's storageState()", err)
+	}
+	return r.connect(ctx, 0, func(server *client.Client) error {
+		return server.Call(ctx, http.MethodPut, "/profiles/"+url.PathEscape(name), body, nil)
+	})
+}
+
+func vaultCommand(a *app, connect connector, kind, short string, set *cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: kind + "s", Short: short, Args: cobra.NoArgs}
+	a.jsonFlag(cmd)
+	cmd.RunE = connect.call(func(ctx context.Context, server *client.Client, _ []string) error {
+		entries, err := listPages(ctx, server, "/"+kind+"s", func(page api.VaultPage) ([]service.VaultEntry, string) { return page.Entries, page.Next })
+		if err != nil {
+			return err
+		}
+		return printRows(a, entries, "NAME\tUPDATED\tSITE", func(entry service.VaultEntry) string {
+			return entry.Name + "\t" + entry.Updated.Local().Format(time.DateTime) + "\t" + line(entry.Site, 80)
+		})
+	})
+	cmd.AddCommand(set, deleteCommand(kind, connect))
+	return cmd
+}
