@@ -86,7 +86,7 @@ func (o *Options) check(goal string) (err error) {
 		return invalid("Legwork cannot see what a remote planner spends: limit its steps or time instead of tokens or dollars")
 	case len(o.Model) > maxModel:
 		return invalid("the model's name is longer than %d bytes: give it as provider/name", maxModel)
-	case jsonSize(o.Instruction)+jsonSize(o.Context) > maxBriefing:
+	case jsonSize(o.Instruction+o.Context)-len(`""`) > maxBriefing:
 		return invalid("the instruction and the context are too long: shorten them to %d KB together", maxBriefing>>10)
 	case !slices.Contains([]Consent{"", RejectCookies, AcceptCookies, LeaveBanners}, o.Consent):
 		return invalid("%q is no way to answer cookie banners: say reject, accept or leave", clip(string(o.Consent), 40))

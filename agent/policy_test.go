@@ -77,10 +77,10 @@ func TestOptionsThatCannotWork(t *testing.T) {
 		"remote planner spends":       {PlannerURL: "localhost:1", MaxTokens: 5},
 		"no user name":                {Proxy: "http://ada:pw@proxy.test"},
 		"reject, accept or leave":     {Consent: "maybe"},
-		"it is not JSON":              {Schema: []byte(`{"type": }`)},
+		"it is not JSON: line 2":      {Schema: []byte("{\n\"type\": }")},
 		"no URLLoader":                {Schema: []byte(`{"$ref": "file:///no/such/file.json"}`)},
 		"nested more than":            {Schema: []byte(strings.Repeat(`{"not":`, 40) + "{}" + strings.Repeat("}", 40))},
-		"too long":                    {Context: strings.Repeat("x", maxBriefing)},
+		"too long":                    {Context: strings.Repeat("<", maxBriefing/2)},
 	} {
 		if _, err := NewTask("", "Do it", options); !errors.Is(err, ErrInvalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an ErrInvalid that says %q", err, want)

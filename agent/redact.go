@@ -34,29 +34,31 @@ type secrets struct {
 // echo is a text that gives a secret away.
 type echo struct {
 	secret
-	text string
+	text, pattern string
 }
 
 func newSecrets(all []secret, typed []int64) secrets {
 	s := secrets{all: all}
 	for _, one := range all {
-		texts := []string{one.Value}
+		add := func(pattern func(string) string, texts ...string) {
+			for _, text := range slices.Compact(texts) {
+				s.echoes = append(s.echoes, echo{one, text, pattern(text)})
+			}
+		}
 		if key, err := otp.NewKeyFromURL(one.Value); err == nil && one.isTOTP() {
-			texts = []string{key.Secret()}
+			texts := []string{key.Secret()}
 			for _, second := range typed {
 				texts = append(texts, one.at(time.Unix(second, 0)))
 			}
-		} else if len(one.Value) >= distinctive {
-			texts = append(texts, inBase64(one.Value)...)
-		}
-		for _, text := range slices.Compact(texts) {
-			s.echoes = append(s.echoes, echo{one, text})
+			add(echoPattern, texts...)
+		} else if add(echoPattern, one.Value); len(one.Value) >= distinctive {
+			add(base64Pattern, inBase64(one.Value)...)
 		}
 	}
 	slices.SortStableFunc(s.echoes, func(a, b echo) int { return cmp.Compare(len(b.text), len(a.text)) })
 	var groups []string
 	for _, echo := range s.echoes {
-		groups = append(groups, "("+echoPattern(echo.text)+")")
+		groups = append(groups, "("+echo.pattern+")")
 	}
 	// Placeholders match too, so that a value such as "pass" leaves {{PASSWORD}} whole.
 	groups = append(groups, `\{\{(?:`+strings.Join(s.names(), "|")+`)\}\}`)
@@ -74,6 +76,9 @@ func inBase64(value string) []string {
 	}
 	return texts
 }
+
+// base64Pattern matches Base64 as URLs and JSON show it.
+var base64Pattern = strings.NewReplacer("+", `(?:\+|%2B)`, "/", `(?:\\?/|%2F)`).Replace
 
 // echoPattern matches a value as pages and URLs show it: in any case, with its spaces
 // collapsed, and with any character percent-encoded or behind a backslash.

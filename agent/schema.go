@@ -2,8 +2,12 @@ package agent
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
+	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,27 +23,42 @@ const (
 	maxNesting = 32
 )
 
-// decodeJSON keeps numbers exact, and refuses deep nesting.
+// hugeNumber matches a number that the validator, whose arithmetic is exact, is slow on or panics at.
+var hugeNumber = regexp.MustCompile(`[eE][+-]?\d{4}|\d{400}`)
+
+// decodeJSON keeps numbers exact, and refuses deep nesting and huge numbers.
 func decodeJSON(data []byte) (any, error) {
 	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
-	if err == nil && tooDeep(value, maxNesting) {
-		return nil, fmt.Errorf("it is nested more than %d deep", maxNesting)
+	if err != nil {
+		return nil, err
 	}
-	return value, err
+	return value, checkBounds(value, maxNesting)
 }
 
-func tooDeep(value any, room int) bool {
+func checkBounds(value any, room int) error {
+	var items iter.Seq[any]
 	switch value := value.(type) {
 	case []any:
-		return room == 0 || slices.ContainsFunc(value, func(item any) bool { return tooDeep(item, room-1) })
+		items = slices.Values(value)
 	case map[string]any:
-		for _, item := range value {
-			if room == 0 || tooDeep(item, room-1) {
-				return true
-			}
+		items = maps.Values(value)
+	case json.Number:
+		if hugeNumber.MatchString(string(value)) {
+			return fmt.Errorf("the number %.20s is out of range", value)
+		}
+		return nil
+	default:
+		return nil
+	}
+	if room == 0 {
+		return fmt.Errorf("it is nested more than %d deep", maxNesting)
+	}
+	for item := range items {
+		if err := checkBounds(item, room-1); err != nil {
+			return err
 		}
 	}
-	return false
+	return nil
 }
 
 func compileSchema(text []byte) (*jsonschema.Schema, error) {
@@ -47,8 +66,10 @@ func compileSchema(text []byte) (*jsonschema.Schema, error) {
 		return nil, fmt.Errorf("it is %d bytes long, and the limit is %d", len(text), maxSchema)
 	}
 	document, err := decodeJSON(text)
-	if err != nil {
-		return nil, fmt.Errorf("it is not JSON: %w", err)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, fmt.Errorf("it is not JSON: line %d: %w", 1+bytes.Count(text[:min(int(syntax.Offset), len(text))], []byte("\n")), err)
+	} else if err != nil {
+		return nil, fmt.Errorf("its JSON cannot be read: %w", err)
 	}
 	if _, isObject := document.(map[string]any); !isObject {
 		return nil, errors.New(`it must be an object, such as {"type": "array", "items": …}`)

@@ -22,7 +22,7 @@ type inbox struct {
 // Tell gives an unfinished task a message from its user. It answers the task's question,
 // if there is one. A plan that is being made meanwhile is dropped.
 func (w *Worker) Tell(ctx context.Context, id, text string) (*Task, error) {
-	if text = strings.TrimSpace(text); text == "" || jsonSize(text) > maxMessage {
+	if text = strings.TrimSpace(text); text == "" || jsonSize(text)-len(`""`) > maxMessage {
 		return nil, invalid("a message must have from 1 to %d bytes", maxMessage)
 	}
 	task, err := w.load(ctx, id)

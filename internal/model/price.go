@@ -108,6 +108,9 @@ func parsePrices(data []byte) ([]price, error) {
 	}
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
+		if strings.Contains(err.Error(), "cannot decode") { // The rest of that names Go's types.
+			err = errors.New("a value is of the wrong type: only a model's name goes in quotes")
+		}
 		return nil, fmt.Errorf("line %d: %w", line, err)
 	}
 	if err != nil {

@@ -47,6 +47,7 @@ var badTables = map[string]string{
 	row + "output = nan":                    "not between",
 	row + "outputs = 1":                     "outputs",
 	row + "output = 1\n" + row + "output=2": "two prices",
+	row + "output = '1'":                    "line 4: a value is of the wrong type",
 	"format = 2":                            "format is 2",
 }
 

@@ -4,6 +4,7 @@ package replay
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -148,6 +149,11 @@ func Parse(content []byte) (Recipe, error) {
 	if err == nil && decoder.More() {
 		err = errors.New("there is more after its end: keep one recipe in a file")
 	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		err = fmt.Errorf("line %d: %w", 1+bytes.Count(content[:min(int(syntax.Offset), len(content))], []byte("\n")), err)
+	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "it"), wrong.Value)
+	}
 	if err != nil && recipe.Format <= format {
 		return recipe, fmt.Errorf("this is not a recipe: %w", err)
 	}
@@ -204,8 +210,11 @@ func (r *Recipe) checkParameters() error {
 	sources := r.Sentence + string(encode(r.Context))
 	known := Values{}
 	for _, p := range r.Parameters {
-		if _, twice := known[p.Name]; twice || !parameterName.MatchString(p.Name) || p.Name == "value" || !slices.Contains(kinds, p.Kind) {
-			return fmt.Errorf("the parameter %.40q needs a name of its own in lower case, and one of the kinds %s", p.Name, strings.Join(kinds, ", "))
+		if _, twice := known[p.Name]; twice || !parameterName.MatchString(p.Name) || p.Name == "value" {
+			return fmt.Errorf("the parameter %.40q needs a name of its own, of lower-case letters, digits and _, other than value", p.Name)
+		}
+		if !slices.Contains(kinds, p.Kind) {
+			return fmt.Errorf("the parameter %s has the kind %.40q: give it one of the kinds %s", p.Name, p.Kind, strings.Join(kinds, ", "))
 		}
 		if known[p.Name] = ""; !strings.Contains(sources, "{"+p.Name+"}") {
 			return fmt.Errorf("the parameter %s is in neither the sentence nor the context", p.Name)

@@ -31,6 +31,8 @@ func TestBadRecipesSayWhy(t *testing.T) {
 	for _, c := range [][3]string{
 		{`"format": 1`, `"format": 2, "later": true`, "newer Legwork"},
 		{`"format": 1,`, ``, "no format"},
+		{`"format": 1,`, `"format": 1,,`, "line 2"},
+		{`"format": 1`, `"format": "1"`, "format cannot be a JSON string"},
 		{`"sentence"`, `"sentense"`, `"sentense"`},
 		{`Buy {item} for {name}`, `{item} {name}`, "a word of its own"},
 		{`for {name}`, `for Bob`, "parameter name is in neither"},
@@ -43,6 +45,16 @@ func TestBadRecipesSayWhy(t *testing.T) {
 		if _, err := Parse([]byte(strings.Replace(string(sample(t)), c[0], c[1], 1))); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("with %s: got %v, want %q", c[1], err, c[2])
 		}
+	}
+}
+
+func TestARecipeAtItsLimitAndPastIt(t *testing.T) {
+	recipe := Recipe{Format: format, Sentence: "a"}
+	recipe.Sentence += strings.Repeat("a", maxRecipe-len(encode(recipe)))
+	must(t, recipe.Check())
+	recipe.Sentence += "a"
+	if err := recipe.Check(); err == nil || !strings.Contains(err.Error(), "32 KB") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -80,13 +92,13 @@ func TestASentenceGivesBackItsValuesOrNone(t *testing.T) {
 
 // No recipe that passes its check may crash a task.
 func FuzzRecipe(f *testing.F) {
-	f.Add(sample(f), "Buy tea for Bob")
-	f.Fuzz(func(t *testing.T, content []byte, goal string) {
+	f.Add(sample(f), "Buy tea for Bob", `{"to": ["Bob", null, 1.5]}`)
+	f.Fuzz(func(t *testing.T, content []byte, goal, details string) {
 		recipe, err := Parse(content)
 		if err != nil {
 			return
 		}
-		task := &agent.Task{Goal: goal}
+		task := &agent.Task{Goal: goal, Options: agent.Options{Context: details}}
 		values, _ := recipe.bind(briefOf(task))
 		player := &player{task: task, brief: briefOf(task), memo: memo{Recipe: &recipe, Values: values}}
 		player.page = newPage(treeOf(t, form+staff("a|tea|Bob|3")))

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -62,6 +63,9 @@ func readText(folder fs.FS, name string) (string, error) {
 	content, err := fs.ReadFile(folder, name)
 	if err == nil {
 		content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	}
+	if err == nil && !utf8.Valid(content) {
+		err = fmt.Errorf("%s is not in UTF-8: save it as that", name)
 	}
 	return string(content), err
 }

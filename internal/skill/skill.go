@@ -134,7 +134,7 @@ func (s *Skill) check() error {
 		}
 	}
 	for _, address := range s.URLs {
-		if !fixedHost.MatchString(address) && s.Args[strings.Trim(address, "{}")].Type != "url" {
+		if name := strings.Trim(address, "{}"); !fixedHost.MatchString(address) && (address != "{"+name+"}" || s.Args[name].Type != "url") {
 			return fmt.Errorf("%.80q must start with http:// or https:// and a host, or be one argument of the type url", address)
 		}
 	}

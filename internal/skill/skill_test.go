@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/legwork/legwork/agent"
@@ -193,8 +194,41 @@ func TestAUsersFilesOfFormat1(t *testing.T) {
 	}
 }
 
+func TestAScriptAtItsLimitPastItAndInLatin1(t *testing.T) {
+	for script, want := range map[string]string{strings.Repeat("1", maxFile): "<nil>", strings.Repeat("1", maxFile+1): "256 KB", "'Gr\xf6\xdfe'": "a.js is not in UTF-8"} {
+		_, err := read(fstest.MapFS{"a.toml": {Data: []byte(file(t, "format1.toml"))}, "a.js": {Data: []byte(script)}}, "a.toml", "a.toml")
+		if !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%.20q: got %v", script, err)
+		}
+	}
+}
+
+func FuzzRules(f *testing.F) {
+	f.Add(file(f, "booster1.toml"), "reddit top 5 tea")
+	f.Fuzz(func(t *testing.T, text, prompt string) {
+		set := &Set{booster: new(booster.Booster)}
+		if set.addRules(fstest.MapFS{rulesFile: {Data: []byte(text)}}) != nil {
+			return
+		}
+		if dispatch, ok := set.Resolve(prompt); ok && (dispatch.Skill == "" || dispatch.String() == "") {
+			t.Errorf("%q gave %+v", prompt, dispatch)
+		}
+	})
+}
+
+func FuzzDates(f *testing.F) {
+	f.Add("Dec 30 to January 2")
+	f.Add("2027-06-01 to 2027-06-02")
+	f.Fuzz(func(t *testing.T, text string) {
+		if from, to, err := resolveDates(text, today); err == nil && (!to.After(from) || from.Before(today.AddDate(0, 0, -1))) {
+			t.Errorf("%q is from %v to %v", text, from, to)
+		}
+	})
+}
+
 func FuzzSkill(f *testing.F) {
 	f.Add(file(f, "format1.toml"), "AB1234")
+	f.Add("format = 1\nname = 'a/b'\ntask = 'a'\nscript = 'a'\nurls = ['number']\nargs.number.type = 'url'", "a.example")
 	f.Fuzz(func(t *testing.T, text, value string) {
 		if s, err := Parse(text, ""); err == nil && s.Recipe == nil {
 			if call, err := s.Call(map[string]any{"number": value}, today); err == nil && !strings.HasPrefix(call.URL, "http") {
