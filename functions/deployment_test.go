@@ -164,11 +164,14 @@ func (d *deployment) await(t *testing.T, what string, reached func() bool) {
 	}
 }
 
-// awaitStatus polls a task, as a client does.
+// awaitStatus polls a task as a client does, but only when a step may have changed it.
 func (d *deployment) awaitStatus(t *testing.T, id string, want agent.Status) (task agent.Summary) {
 	t.Helper()
+	seen := -1
 	d.await(t, "the status "+string(want), func() bool {
-		task = decode[agent.Summary](t, d.request(t, http.StatusOK, "GET", "/v1/tasks/"+id, ""))
+		if ended := len(d.step.Invocations()); ended != seen {
+			seen, task = ended, decode[agent.Summary](t, d.request(t, http.StatusOK, "GET", "/v1/tasks/"+id, ""))
+		}
 		return task.Status == want || task.Status.Finished()
 	})
 	if task.Status != want {

@@ -30,11 +30,6 @@ func (e *Engine) SaveProfile(ctx context.Context, name string, state []byte) err
 	return err
 }
 
-// DeleteProfile removes a login.
-func (e *Engine) DeleteProfile(ctx context.Context, name string) error {
-	return e.vaults().Profiles().Delete(ctx, name)
-}
-
 // Login shows a page for a person to log in on, calls shown, and saves the login under a
 // name once the channel that it returned is closed.
 func (e *Engine) Login(ctx context.Context, name, address string, shown func() <-chan struct{}) (err error) {

@@ -1,7 +1,6 @@
 package service
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -65,17 +64,6 @@ func (r Request) options() agent.Options {
 		MaxSteps: r.MaxSteps, MaxSeconds: r.MaxSeconds, MaxTokens: r.MaxTokens, MaxDollars: r.MaxDollars,
 		Allow: r.Allow, StrictAllow: r.StrictAllow, Approve: r.Approve, ReadOnly: r.ReadOnly,
 	}
-}
-
-// With returns the request with each field that is set in another.
-func (r Request) With(other Request) (Request, error) {
-	other.Goal = cmp.Or(other.Goal, r.Goal)
-	content, err := json.Marshal(other)
-	if err != nil {
-		return r, err
-	}
-	err = json.Unmarshal(content, &r)
-	return r, err
 }
 
 // digest leaves out the values of secrets, which could be guessed from it.

@@ -19,14 +19,6 @@ func TestWebhookAddresses(t *testing.T) {
 	}
 }
 
-func TestLaterFieldsOutrankEarlierOnes(t *testing.T) {
-	file := Request{Goal: "a", URL: "b", Approve: true, Notify: Notify{Topic: true}}
-	got, err := file.With(Request{URL: "c", Notify: Notify{Webhook: "d"}})
-	if err != nil || got.Goal != "a" || got.URL != "c" || !got.Approve || got.Notify != (Notify{Webhook: "d", Topic: true}) {
-		t.Errorf("got %+v, %v", got, err)
-	}
-}
-
 func FuzzDecodeStrictly(f *testing.F) {
 	for _, seed := range []string{`{"goal": "a"}`, "\uFEFF{\"goal\": \"a\"}\r\n", `{"gaol": "a"}`, `{} {}`, "\xff\xfe{\x00}\x00"} {
 		f.Add([]byte(seed))

@@ -154,7 +154,7 @@ func (v Vault) open(ctx context.Context, name string) (site string, plain []byte
 	return stored.Site, plain, err
 }
 
-var storeCommands = map[string]string{"secret": "legwork secrets set", "profile": "legwork login, or legwork remote profiles set"}
+var storeCommands = map[string]string{"secret": "legwork secrets set", "profile": "legwork login, or legwork profiles set"}
 
 // key ignores the case of a profile's name. A secret's must match its {{NAME}}.
 func (v Vault) key(name string) string {
