@@ -33,7 +33,7 @@ const (
 )
 
 // maxRecord leaves room for the other attributes in the 400 KB of an item.
-const maxRecord = 399 << 10
+const maxRecord = 395 << 10
 
 // errUncertain is neither ErrConflict nor ErrExists, which promise that nothing was written.
 var errUncertain = errors.New("DynamoDB's reply was lost and the item has changed since, so the write may or may not have happened")
