@@ -18,6 +18,7 @@ import (
 	"github.com/legwork/legwork/agent"
 	"github.com/legwork/legwork/internal/chat"
 	"github.com/legwork/legwork/internal/dashboard"
+	"github.com/legwork/legwork/internal/replay"
 	"github.com/legwork/legwork/internal/service"
 )
 
@@ -73,9 +74,13 @@ func schemaName(t reflect.Type, hint string) string {
 	}
 	names := map[reflect.Type]string{
 		reflect.TypeFor[agent.Summary](): "Task", reflect.TypeFor[service.Request](): "NewTask", reflect.TypeFor[service.Plan](): "NewSchedule",
-		reflect.TypeFor[chat.Message](): "ChatMessage", reflect.TypeFor[chat.Post](): "NewChatMessage",
+		reflect.TypeFor[chat.Message](): "ChatMessage", reflect.TypeFor[chat.Post](): "NewChatMessage", reflect.TypeFor[agent.Record](): "ActionRecord",
 	}
-	return cmp.Or(names[t], huma.DefaultSchemaNamer(t, hint))
+	name := cmp.Or(names[t], huma.DefaultSchemaNamer(t, hint))
+	if recipe := reflect.TypeFor[replay.Recipe](); t != recipe && t.PkgPath() == recipe.PkgPath() {
+		return "Recipe" + name
+	}
+	return name
 }
 
 // routes registers the operations, a group to a method.
