@@ -1,24 +1,20 @@
 // Command coldstep times one step in a new process beside the same click in a warm Playwright.
-//
-//	go run ./bench/coldstep PAGE.html...
-//
-// It needs Node, and playwright-core on NODE_PATH.
+// Its arguments are the addresses of pages, and bench/run.sh runs it.
 package main
 
 import (
 	"bufio"
 	"context"
-	_ "embed"
 	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"log"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,16 +26,10 @@ import (
 	"github.com/legwork/legwork/internal/engine"
 )
 
-//go:embed playwright.cjs
-var playwrightScript string
-
-// probe is the button that both click. It changes the page, and stays on top of it.
-const probe = `<dialog open style="position:fixed;inset:0 auto auto 0;margin:0;z-index:2147483647">` +
-	`<button onclick="this.nextSibling.data++">Probe</button>0</dialog>`
-
 var (
 	rounds = flag.Int("rounds", 5, "timed clicks on each page")
 	delay  = flag.Duration("delay", 500*time.Millisecond, "time added to each round trip, to count them")
+	first  = flag.Int("first", math.MaxInt, "measure only so many of the pages")
 	stepOf = flag.String("step", "", "take one step of this task and exit")
 )
 
@@ -90,21 +80,10 @@ func plan(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprint(w, `{"actions": [{"do": "fail", "reason": "the probe is not in the view"}]}`)
 }
 
-func servePage(w http.ResponseWriter, r *http.Request) {
-	content, err := os.ReadFile(r.URL.Query().Get("file"))
-	if err != nil || !slices.Contains(flag.Args(), r.URL.Query().Get("file")) {
-		http.NotFound(w, r)
-		return
-	}
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.Header().Set("Content-Security-Policy", "default-src 'unsafe-inline' data:")
-	fmt.Fprint(w, string(content), probe)
-}
-
 type bench struct {
-	tasks                          *engine.Engine
-	home, site, planner, near, far string
-	playwright                     *bufio.ReadWriter
+	tasks                    *engine.Engine
+	home, planner, near, far string
+	playwright               *bufio.ReadWriter
 }
 
 func compare(ctx context.Context) error {
@@ -113,7 +92,7 @@ func compare(ctx context.Context) error {
 		return err
 	}
 	defer stop()
-	b := bench{near: chromium.Endpoint, site: httptest.NewServer(http.HandlerFunc(servePage)).URL, planner: httptest.NewServer(http.HandlerFunc(plan)).URL}
+	b := bench{near: chromium.Endpoint, planner: httptest.NewServer(http.HandlerFunc(plan)).URL}
 	if b.far, err = slowed(chromium.Endpoint, *delay); err != nil {
 		return err
 	}
@@ -129,13 +108,7 @@ func compare(ctx context.Context) error {
 	if b.tasks, err = engine.Open(ctx, settings, engine.Options{}); err != nil {
 		return err
 	}
-	// Playwright attaches to every tab of its browser, so it gets one of its own.
-	other, stopOther, err := browsertest.LaunchFull()
-	if err != nil {
-		return err
-	}
-	defer stopOther()
-	node := exec.CommandContext(ctx, "node", "-e", playwrightScript, other.Endpoint)
+	node := exec.CommandContext(ctx, "node", "bench/coldstep/playwright.mjs")
 	node.Stderr = os.Stderr
 	in, inErr := node.StdinPipe()
 	out, outErr := node.StdoutPipe()
@@ -145,27 +118,33 @@ func compare(ctx context.Context) error {
 	defer in.Close()
 	b.playwright = bufio.NewReadWriter(bufio.NewReader(out), bufio.NewWriter(in))
 
-	fmt.Println("page\tcold step ms\tPlaywright ms\tround trips")
+	pages := flag.Args()[:min(*first, flag.NArg())]
 	var colds, warms, trips []float64
-	for i, file := range flag.Args() {
-		cold, warm, trip, err := b.measure(ctx, fmt.Sprint("t", i), file)
+	for i, page := range pages {
+		cold, warm, trip, err := b.measure(ctx, fmt.Sprint("t", i), page)
 		if err != nil {
-			fmt.Printf("%s\tfailed: %v\n", filepath.Base(file), err)
+			log.Printf("%s is left out: %v", page, err)
 			continue
 		}
-		fmt.Printf("%s\t%.0f\t%.0f\t%.1f\n", filepath.Base(file), cold, warm, trip)
+		log.Printf("%s: %.0f ms, %.1f round trips; Playwright %.0f ms", page, cold, trip, warm)
 		colds, warms, trips = append(colds, cold), append(warms, warm), append(trips, trip)
 	}
 	if len(colds) == 0 {
-		return errors.New("no page was measured: give HTML files as arguments")
+		return errors.New("no page was measured: run make bench BENCH=step")
 	}
-	fmt.Printf("median of %d\t%.0f\t%.0f\t%.1f\n", len(colds), median(colds), median(warms), median(trips))
+	fmt.Printf("| Median of %d pages | Time | Round trips |\n|---|---|---|\n", len(colds))
+	fmt.Printf("| Legwork, in a new process | %.0f ms | %.0f |\n", median(colds), median(trips))
+	fmt.Printf("| Playwright, already attached | %.0f ms | Not counted |\n", median(warms))
 	return nil
 }
 
 // measure alternates between the two, so that a busy machine slows both alike.
-func (b bench) measure(ctx context.Context, id, file string) (cold, warm, trips float64, err error) {
-	address := b.site + "/?file=" + file
+func (b bench) measure(ctx context.Context, id, page string) (cold, warm, trips float64, err error) {
+	address, stop, err := withProbe(page)
+	if err != nil {
+		return 0, 0, 0, err
+	}
+	defer stop()
 	if _, err := b.tasks.Create(ctx, id, "Click the probe", agent.Options{URL: address, PlannerURL: b.planner}, nil); err != nil {
 		return 0, 0, 0, err
 	}
@@ -204,7 +183,10 @@ func (b bench) warmClick(address string) (milliseconds float64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	return strconv.ParseFloat(strings.TrimSpace(line), 64)
+	if milliseconds, err = strconv.ParseFloat(strings.TrimSpace(line), 64); err != nil {
+		return 0, fmt.Errorf("playwright: %s", strings.TrimSpace(line))
+	}
+	return milliseconds, nil
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

@@ -9,44 +9,21 @@ import time
 from pathlib import Path
 from typing import Any
 
-from episode import Episode, free_port, serving
+from bench.apps.episode import Episode
+from bench.loopback import LEGWORK, browser
 
-HERE = Path(__file__).resolve().parent
+PEER = [sys.executable, "-m", "bench.eval.peer"]
 # All take the same flags, and print the same JSON when they end or are interrupted.
-COMMANDS = {
-    "legwork": [os.environ.get("LEGWORK", str(HERE.parents[1] / "bin/legwork")), "run", "--json"],
-    "browser-use": [sys.executable, str(HERE / "peer.py")],
-    "browser-use-flash": [sys.executable, str(HERE / "peer.py"), "--flash"],
-}
-
-
-def chromium(profile: Path) -> list[str]:
-    return [
-        "chromium",
-        "--headless",
-        f"--user-data-dir={profile}",
-        "--window-size=1280,800",
-        "--no-proxy-server",
-        "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI",
-        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-        *(["--no-sandbox"] if os.geteuid() == 0 else []),
-    ]
+COMMANDS = {"legwork": [LEGWORK, "run", "--json"], "browser-use": PEER, "browser-use-flash": [*PEER, "--flash"]}
 
 
 def attempt(agent: str, episode: Episode, steps: int, folder: Path, log: Path) -> dict[str, Any]:
-    port = free_port()
-    endpoint = f"http://127.0.0.1:{port}"
-    browser = [*chromium(folder / "profile"), f"--remote-debugging-port={port}", "about:blank"]
     command = [*COMMANDS[agent], f"--url={episode.url}", f"--max-steps={steps}"]
     command += [f"--secret={name}={value}" for name, value in episode.secrets.items()]
     command += ["--", episode.goal]
-    env = os.environ | {"LEGWORK_BROWSER_URL": endpoint, "LEGWORK_HOME": str(folder / "home")}
     printed = folder / "result.json"
-    with (
-        serving(browser, f"{endpoint}/json/version", folder / "chromium.log"),
-        log.open("w") as progress,
-        printed.open("w") as output,
-    ):
+    with browser(folder) as endpoint, log.open("w") as progress, printed.open("w") as output:
+        env = os.environ | {"LEGWORK_BROWSER_URL": endpoint, "LEGWORK_HOME": str(folder / "home")}
         began = time.monotonic()
         with subprocess.Popen(command, env=env, stdout=output, stderr=progress) as process:
             while process.poll() is None and not episode.over():

@@ -5,22 +5,20 @@ The model must be on an OpenAI-compatible server at LEGWORK_MODEL_URL.
 
 import argparse
 import asyncio
-import importlib
 import json
 import os
 import signal
 from contextlib import suppress
+
+from bench.browser_use_peer import load
 
 # Generous, so that a model on a CPU never loses by the clock.
 SECONDS = 3600
 
 
 async def run(args: argparse.Namespace) -> dict[str, object]:
-    # It reads these when it is imported.
-    for name in "ANONYMIZED_TELEMETRY", "BROWSER_USE_CLOUD_SYNC", "BROWSER_USE_VERSION_CHECK":
-        os.environ[name] = "false"
     os.environ["BROWSER_USE_CONFIG_DIR"] = os.environ["LEGWORK_HOME"]
-    peer = importlib.import_module("browser_use")
+    peer = load()
 
     goal = args.goal
     # Plain values are easier for a small model than browser-use's secret tags.

@@ -6,22 +6,18 @@ already holds for this agent, model and step limit are not run again.
 
 import argparse
 import json
-import math
 import os
 import random
-import tempfile
 from pathlib import Path
-from typing import Any
 
-import agents
-import dokuwiki
-import gitea
-import wob
+from bench.apps import dokuwiki, gitea
+from bench.eval import agents, wob
+from bench.eval.report import Row, load, report
+from bench.loopback import scratch
 
 FORMAT = 1
 # MiniWoB++ tasks of a few steps on a small page, which a model on a CPU can get through.
 SHORT_KINDS = ("choose-", "click-", "enter-", "focus-", "login-")
-Row = dict[str, Any]
 
 
 def suite(name: str, seed: int) -> list[str]:
@@ -37,43 +33,10 @@ def suite(name: str, seed: int) -> list[str]:
 
 def run(task: str, agent: str, steps: int, logs: Path) -> Row:
     start = wob.start if "/" in task else gitea.start if task.startswith("git-") else dokuwiki.start
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
-        folder = Path(name)
-        with start(task, folder) as episode:
-            if episode.passed(""):
-                raise SystemExit(f"the check of {task} passes before any work is done")
-            log = logs / f"{agent}-{task.replace('/', '-')}.log"
-            return agents.attempt(agent, episode, steps, folder, log)
-
-
-def wilson(passed: int, count: int) -> tuple[float, float]:
-    """Return the 95% Wilson interval of a share."""
-    z = 1.96
-    middle = passed + z * z / 2
-    spread = z * math.sqrt(passed * (count - passed) / count + z * z / 4)
-    return max(middle - spread, 0) / (count + z * z), (middle + spread) / (count + z * z)
-
-
-def summary(rows: list[Row]) -> str:
-    def total(key: str) -> Any:
-        return sum(row[key] for row in rows)
-
-    low, high = wilson(total("passed"), len(rows))
-    steps = max(total("steps"), 1)
-    return (
-        f"{total('passed')} of {len(rows)} passed (95% interval {low:.0%} to {high:.0%}),"
-        f" in {total('steps')} steps. Each step: {total('input_tokens') / steps:.0f} tokens in,"
-        f" {total('output_tokens') / steps:.0f} out, {total('seconds') / steps:.1f} s."
-    )
-
-
-def load(results: Path, setting: Row) -> dict[str, Row]:
-    lines = results.read_text().splitlines() if results.exists() else []
-    try:
-        rows = [json.loads(line) for line in lines if line.strip()]
-    except json.JSONDecodeError as error:
-        raise SystemExit(f"{results} has a line that is not JSON: remove {error.doc!r}") from None
-    return {row["task"]: row for row in rows if setting.items() <= row.items()}
+    with scratch() as folder, start(task, folder) as episode:
+        if episode.passed(""):
+            raise SystemExit(f"the check of {task} passes before any work is done")
+        return agents.attempt(agent, episode, steps, folder, logs / f"{agent}-{task.replace('/', '-')}.log")
 
 
 def main() -> None:
@@ -97,7 +60,7 @@ def main() -> None:
 
     model = os.environ["LEGWORK_MODEL"]
     setting = {"format": FORMAT, "agent": args.agent, "model": model, "max_steps": args.max_steps}
-    rows = load(args.results, setting)
+    rows = {row["task"]: row for row in load(args.results) if setting.items() <= row.items()}
     logs = args.results.with_suffix(".logs")
     logs.mkdir(parents=True, exist_ok=True)
     for task in tasks:
@@ -108,7 +71,7 @@ def main() -> None:
         row = rows[task]
         verdict = "pass" if row["passed"] else "FAIL"
         print(f"{verdict}  {task:28} {row['steps']:3} steps {row['seconds']:6.0f} s", flush=True)
-    print(summary([rows[task] for task in tasks]))
+    report([rows[task] for task in tasks])
 
 
 if __name__ == "__main__":

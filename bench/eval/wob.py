@@ -2,17 +2,15 @@
 
 import json
 import subprocess
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from agents import chromium
-from episode import Episode
+from bench.apps.episode import Episode
+from bench.loopback import Files, chromium, hosting
 
 # The page starts its own episode and reports to the server, so every agent gets the same
 # page. It hides the score and the cover, a click on which would start another problem.
@@ -53,7 +51,7 @@ def start(name: str, folder: Path) -> Iterator[Episode]:
     page = (pages() / path[1:]).read_bytes() + HARNESS.replace("SEED", str(int(seed))).encode()
     facts: dict[str, Any] = {}
 
-    class Handler(SimpleHTTPRequestHandler):
+    class Handler(Files):
         def do_GET(self) -> None:
             if self.path != path:
                 super().do_GET()
@@ -70,14 +68,9 @@ def start(name: str, folder: Path) -> Iterator[Episode]:
             self.send_response(204)
             self.end_headers()
 
-        def log_message(self, *_: Any) -> None:
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=str(pages()))) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}{path}"
+    with hosting(partial(Handler, directory=str(pages()))) as site:
+        url = site + path
         # A first visit learns the instruction, which the seed fixes.
         visit = [*chromium(folder / "first"), "--virtual-time-budget=2000", "--dump-dom", url]
         subprocess.run(visit, check=True, capture_output=True, timeout=120)
         yield Episode(facts["goal"], url, lambda _: facts.get("reward") == 1, over=lambda: "reward" in facts)
-        server.shutdown()

@@ -4,6 +4,7 @@
 #   bench/finetune/run.sh FOLDER [MODEL]
 #
 # What FOLDER already holds is not made again. Put an export of your own in FOLDER/export to train on that.
+# For a short trial, LESSONS and FIRST lower the numbers of tasks to train on and to score.
 set -euo pipefail
 
 # The MiniWoB++ tasks that need only the guided planner's actions, and few of them. None is trained on.
@@ -16,14 +17,14 @@ KINDS=(
 work=${1:?name a folder to work in}
 model=${2:-HuggingFaceTB/SmolLM2-135M-Instruct}
 root=$(cd "$(dirname "$0")/../.." && pwd)
-export LEGWORK=${LEGWORK:-$root/bin/legwork} PYTHONPATH=$root/bench/eval:$root/bench/replay
+export LEGWORK=${LEGWORK:-$root/bin/legwork} PYTHONPATH=$root
 
 mkdir -p "$work"
 [[ -f $work/model ]] || echo "$model" >"$work/model"
 [[ $(<"$work/model") == "$model" ]] || { echo "$work is for $(<"$work/model"): name that model, or another folder" >&2 && exit 1; }
 
 if [[ ! -d $work/export ]]; then
-	LEGWORK_HOME=$work/home python "$root/bench/finetune/teach.py"
+	LEGWORK_HOME=$work/home python -m bench.finetune.teach --tasks "${LESSONS:-100}"
 	"$LEGWORK" export --home "$work/home" --format chat-guided "$work/export"
 fi
 if [[ ! -f $work/before.gguf ]]; then
@@ -31,11 +32,12 @@ if [[ ! -f $work/before.gguf ]]; then
 	python "$root/scripts/convert_model.py" --8-bit "$work/before" "$work/before.gguf"
 fi
 if [[ ! -f $work/after.gguf ]]; then
-	python "$root/bench/finetune/train.py" "$work/before" "$work/export" "$work/after"
+	python -m bench.finetune.train "$work/before" "$work/export" "$work/after"
 	python "$root/scripts/convert_model.py" --8-bit "$work/after" "$work/after.gguf"
 fi
 for stage in before after; do
 	echo "MiniWoB++ $stage:"
 	LOCAL_MODEL=$work/$stage.gguf "$root/scripts/local-model.sh" \
-		python "$root/bench/eval/run.py" miniwob "$work/results.jsonl" --max-steps 3 --only "${KINDS[@]/%//1}"
+		python -m bench.eval.run miniwob "$work/results.jsonl" --max-steps 3 --first "${FIRST:-${#KINDS[@]}}" --only "${KINDS[@]/%//1}"
 done
+python -m bench.eval.report "$work/results.jsonl"

@@ -4,12 +4,11 @@ import argparse
 import json
 import os
 import subprocess
-import tempfile
-from pathlib import Path
 from urllib.parse import urlsplit
 
-from lessons import Lesson, Page, lessons
-from rig import LEGWORK, Headers, Json, listening, loopback_browser
+from bench.finetune.lessons import Lesson, Page, lessons
+from bench.loopback import LEGWORK, Headers, browser, listening, scratch
+from bench.replay.rig import Json
 
 
 class Teacher:
@@ -42,12 +41,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     course = lessons(args.tasks, args.seed)
-    with (
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-        loopback_browser(Path(folder)) as endpoint,
-        listening(Teacher(course)) as site,
-    ):
-        rows = Path(folder) / "lessons.jsonl"
+    with scratch() as folder, browser(folder) as endpoint, listening(Teacher(course)) as site:
+        rows = folder / "lessons.jsonl"
         with rows.open("w") as file:
             for i, lesson in enumerate(course):
                 print(json.dumps({"goal": lesson.goal, "url": f"{site}/{i}/0"}), file=file)

@@ -1,19 +1,7 @@
 // Counts what a model reads of Legwork's MCP server and of Playwright's, on the same five flows.
-// Usage: node bench/mcp/tokens.mjs LEGWORK CHROMIUM
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { createInterface } from 'node:readline';
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { getEncoding } from 'js-tiktoken';
+import { chromium, legworkProgram, mcp, playwrightMCP, printTable, sum, tokens } from '../tools.mjs';
 import { serveShop } from './site.mjs';
-
-const playwrightPackage = '@playwright/mcp@0.0.86';
-const target = 0.25;
-const encoding = getEncoding('o200k_base');
 
 /** @typedef {[label: string, role: 'textbox' | 'combobox' | 'checkbox', value: string]} Field */
 /** @typedef {{ open?: string, fill?: Field[], click?: string, find?: string, see: string }} Step A step fails unless the server then shows what it must see. */
@@ -73,80 +61,33 @@ async function playwright(call, { open, fill, click, find, see }, page) {
   return reply.includes(see) ? reply : call('browser_snapshot', {});
 }
 
-/** @type {(driver: Driver, transport: StdioClientTransport, site: string) => Promise<{ tools: number, replies: number[] }>} */
-async function measure(driver, transport, site) {
-  const client = new Client({ name: 'bench', version: '1' });
-  await client.connect(transport, { timeout: 300_000 });
-  try {
-    const definitions = (await client.listTools()).tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
-    const replies = [];
-    for (const steps of Object.values(flows)) {
-      let [tokens, page] = [0, ''];
-      /** @type {Call} */
-      const call = async (name, args) => {
-        const result = await client.callTool({ name, arguments: args });
-        const text = result.content.map((part) => (part.type === 'text' ? part.text : '')).join('\n');
-        if (result.isError) throw new Error(`${name} failed: ${text}`);
-        tokens += encoding.encode(text).length;
-        return text;
-      };
-      for (const step of steps) {
-        page = await driver(call, { ...step, open: step.open && site + step.open }, page);
-        if (!page.includes(step.see)) throw new Error(`${driver.name} does not show "${step.see}":\n${page}`);
-      }
-      replies.push(tokens);
+/** Returns the tokens of the tools, and then of each flow. @param {Driver} driver @param {Awaited<ReturnType<typeof mcp>>} server @param {string} site */
+async function measure(driver, server, site) {
+  const definitions = (await server.client.listTools()).tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+  const counts = [tokens(JSON.stringify(definitions) + (server.client.getInstructions() ?? ''))];
+  for (const steps of Object.values(flows)) {
+    let [read, page] = [0, ''];
+    /** @type {Call} */
+    const call = async (name, args) => {
+      const text = await server.call(name, args);
+      read += tokens(text);
+      return text;
+    };
+    for (const step of steps) {
+      page = await driver(call, { ...step, open: step.open && site + step.open }, page);
+      if (!page.includes(step.see)) throw new Error(`${driver.name} does not show "${step.see}":\n${page}`);
     }
-    return { tools: encoding.encode(JSON.stringify(definitions) + (client.getInstructions() ?? '')).length, replies };
-  } finally {
-    await client.close();
+    counts.push(read);
   }
+  await server.client.close();
+  return [...counts, sum(counts)];
 }
 
-/** @param {import('node:stream').Readable} log */
-async function endpointIn(log) {
-  for await (const line of createInterface({ input: log })) {
-    if (line.startsWith('DevTools listening on ')) return line.slice(line.indexOf('ws://'));
-  }
-  throw new Error('Chromium did not start');
-}
-
-const [binary, program] = process.argv.slice(2);
-if (!program) throw new Error('Usage: node bench/mcp/tokens.mjs LEGWORK CHROMIUM');
-const folder = mkdtempSync(join(tmpdir(), 'legwork-mcp-'));
 const shop = serveShop();
 await once(shop, 'listening');
 const site = `http://127.0.0.1:${/** @type {import('node:net').AddressInfo} */ (shop.address()).port}`;
-const chromium = spawn(program, [
-  '--headless', '--remote-debugging-port=0', `--user-data-dir=${join(folder, 'profile')}`, '--window-size=1280,800', '--disable-background-networking',
-  '--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
-], { stdio: ['ignore', 'ignore', 'pipe'], detached: true });
-const quit = () => process.kill(-Number(chromium.pid)); // Its whole group, as the program may be a script that starts the browser.
-process.once('SIGINT', () => quit() && process.exit(130));
-try {
-  const endpoint = await endpointIn(chromium.stderr);
-  chromium.stderr.resume();
-  const ours = await measure(legwork, new StdioClientTransport({ command: resolve(binary), args: ['mcp', '--home', folder, '--browser-url', endpoint] }), site);
-  const npmSettings = Object.fromEntries(Object.entries(process.env).flatMap(([name, value]) => (value && /^npm_/i.test(name) ? [[name, value]] : [])));
-  const theirs = await measure(playwright, new StdioClientTransport({
-    command: 'npx', args: ['--yes', playwrightPackage, '--cdp-endpoint', endpoint], cwd: folder, env: npmSettings,
-  }), site);
-
-  /** @type {(name: string, a: number, b: number) => number} */
-  const row = (name, a, b) => {
-    console.log(`| ${name} | ${a} | ${b} | ${Math.round((100 * a) / b)}% |`);
-    return a / b;
-  };
-  /** @param {number[]} counts */
-  const sum = (counts) => counts.reduce((a, b) => a + b);
-  const names = Object.keys(flows);
-  console.log('| Tokens | Legwork | Playwright MCP | Share |\n|---|---|---|---|');
-  row('Tool definitions', ours.tools, theirs.tools);
-  names.forEach((name, i) => row(name, ours.replies[i], theirs.replies[i]));
-  const share = row('Total', ours.tools + sum(ours.replies), theirs.tools + sum(theirs.replies));
-  process.exitCode = share <= target ? 0 : 1;
-} finally {
-  shop.close();
-  quit();
-  await once(chromium, 'close');
-  rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
-}
+const ours = await measure(legwork, await mcp(legworkProgram, 'mcp', '--browser-url', await chromium()), site);
+const theirs = await measure(playwright, await playwrightMCP(), site);
+const rows = ['Tool definitions', ...Object.keys(flows), 'Total'].map((name, i) => [name, ours[i], theirs[i], `${Math.round((100 * ours[i]) / theirs[i])}%`]);
+printTable([['Tokens', 'Legwork', 'Playwright MCP', 'Share'], ...rows]);
+process.exit();

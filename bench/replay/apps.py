@@ -2,63 +2,63 @@
 
 import argparse
 import json
-import tempfile
-from collections import Counter
-from contextlib import ExitStack
+import sys
+from collections import defaultdict
 from itertools import product
-from pathlib import Path
 
-import cases
-import dokuwiki
-import gitea
-import mediawiki
-from rig import Redesigner, Script, listening, rigged
+from bench.apps import dokuwiki, gitea, mediawiki
+from bench.loopback import listening, scratch
+from bench.replay import cases
+from bench.replay.rig import Json, Redesigner, Script, rigged
 
+RECORDED, PLAIN, REDESIGNED, RESKINNED = (
+    "Recordings",
+    "DokuWiki and Gitea, as they are",
+    "The same, with classes and ids renamed, wrappers and banners added, and siblings shuffled",
+    "MediaWiki, recorded in the skin Vector and replayed in others",
+)
+# A round is a kind, and the seed of its redesign or the number of its skin.
+REDESIGNS = [(PLAIN, 0), (REDESIGNED, 2), (REDESIGNED, 3)]
 APPS = {
-    "dokuwiki": (cases.on_dokuwiki, dokuwiki.PASSWORD),
-    "gitea": (cases.on_gitea, gitea.PASSWORD),
-    "mediawiki": (cases.on_mediawiki, mediawiki.PASSWORD),
+    "dokuwiki": (dokuwiki, cases.on_dokuwiki, REDESIGNS),
+    "gitea": (gitea, cases.on_gitea, REDESIGNS),
+    "mediawiki": (mediawiki, cases.on_mediawiki, [(RESKINNED, n) for n in range(1, len(mediawiki.SKINS))]),
 }
 
 
-def start(app: str, folder: Path, stack: ExitStack) -> str:
-    if app == "mediawiki":
-        return stack.enter_context(mediawiki.start(folder))
-    fixture = dokuwiki.start("wiki-hotel", folder) if app == "dokuwiki" else gitea.start("git-part", folder)
-    return stack.enter_context(fixture).url
+def replay(name: str, quick: bool, results: defaultdict[str, list[Json]]) -> None:
+    app, make_cases, rounds = APPS[name]
+    with scratch() as folder, scratch() as work, app.serve(folder) as url, rigged(work, Script()) as rig:
+        tasks, proxy = list(make_cases(folder, url, 0)), Redesigner(url)
+        if quick:
+            tasks, rounds = tasks[:1], rounds[:2]
+        with listening(proxy) as front:
+            start = f"{front}/{url.split('/', 3)[3]}"
+            for n, (task, (kind, variant)) in enumerate(product(tasks, [(RECORDED, 0), *rounds]), 1):
+                proxy.seed, proxy.decoys = variant * 100 + n if kind == REDESIGNED else 0, 0
+                (folder / "skin").write_text(mediawiki.SKINS[variant if kind == RESKINNED else 0])
+                case = make_cases(folder, url, n)[task]
+                result = rig.run(case, start, kind == RECORDED, f"--secret=PASSWORD={app.PASSWORD}")
+                result["wrong"] = proxy.decoys > 0 or not (result["right"] or result["action_calls"])
+                results[kind].append(result)
+                print(name, task, "recorded" if kind == RECORDED else variant, json.dumps(result), file=sys.stderr)
+                if kind == RECORDED and not result["right"]:
+                    raise SystemExit(f"{task} on {name} was not recorded: {result['reason']}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("app", choices=APPS)
-    parser.add_argument("--tasks", nargs="*", help="default: all")
-    parser.add_argument("--plain", type=int, default=2, help="how many replays on the app as it is")
-    parser.add_argument("--seeds", type=int, nargs="*", default=[], help="one redesign for each")
-    parser.add_argument("--skins", nargs="*", default=[], choices=mediawiki.SKINS)
+    parser.add_argument("--apps", nargs="+", choices=APPS, default=list(APPS))
+    parser.add_argument("--quick", action="store_true", help="one task of each app, replayed twice")
     args = parser.parse_args()
-    make_cases, password = APPS[args.app]
-    rounds = [("record", "0"), *[("plain", "0")] * args.plain]
-    rounds += [("redesign", str(seed)) for seed in args.seeds] + [("skin", skin) for skin in args.skins]
-    tried, unaided, wrong = Counter[str](), Counter[str](), 0
-
-    with ExitStack() as stack:
-        folder, work = (
-            Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))) for _ in range(2)
-        )
-        url, rig = start(args.app, folder, stack), stack.enter_context(rigged(work, Script()))
-        proxy = Redesigner(url)
-        front = stack.enter_context(listening(proxy)) + "/" + url.split("/", 3)[3]
-        for n, (name, (kind, variant)) in enumerate(product(args.tasks or make_cases(folder, url, 0), rounds), 1):
-            proxy.seed = int(variant) * 100 + n if kind == "redesign" else 0
-            (folder / "skin").write_text(variant if kind == "skin" else mediawiki.SKINS[0])
-            result = rig.run(make_cases(folder, url, n)[name], front, kind == "record", f"--secret=PASSWORD={password}")
-            print(json.dumps({"app": args.app, "task": name, "round": kind, "variant": variant} | result), flush=True)
-            tried[kind] += 1
-            unaided[kind] += result["right"]
-            wrong += kind != "record" and not result["right"] and not result["action_calls"]
-    for kind, total in tried.items():
-        print(f"{kind}: {unaided[kind]} of {total} right")
-    print(f"{wrong} replays ran to their end with a wrong result, and {proxy.decoys} used a banner's form")
+    results = defaultdict[str, list[Json]](list)
+    for name in args.apps:
+        replay(name, args.quick, results)
+    del results[RECORDED]
+    print("| Replays | Right | Wrong |\n|---|---|---|")
+    for kind, runs in results.items():
+        right = sum(run["right"] and not run["wrong"] for run in runs)
+        print(f"| {kind} | {right} of {len(runs)} | {sum(run['wrong'] for run in runs)} |")
 
 
 if __name__ == "__main__":

@@ -1,16 +1,12 @@
 """The tasks on real apps. Each function gives them with the values of one round."""
 
-import base64
-import json
 import sqlite3
-import urllib.request
 from contextlib import closing
 from pathlib import Path
 
-import dokuwiki
-import gitea
-from episode import loopback, says
-from rig import Case, Move
+from bench.apps import dokuwiki, gitea
+from bench.apps.episode import says
+from bench.replay.rig import Case, Move
 
 PEOPLE = [("Ines Duarte", "4417"), ("Tom Weller", "4452"), ("Yuki Mori", "4489")]
 NAMES = ["Olaf Berg", "Ana Maria Sousa", "Li Wei", "Seán O'Neill", "Zoë van Dijk"]
@@ -109,10 +105,7 @@ def on_dokuwiki(folder: Path, _url: str, n: int) -> dict[str, Case]:
 def on_gitea(folder: Path, url: str, n: int) -> dict[str, Case]:
     name, text, word = values(n)
     repository, title = list(gitea.REPOSITORIES)[n % 3], f"Check the {word}"
-    login = base64.b64encode(f"noor:{gitea.PASSWORD}".encode()).decode()
-    headers = {"Authorization": f"Basic {login}", "Content-Type": "application/json"}
-    issue = json.dumps({"title": title}).encode()
-    loopback.open(urllib.request.Request(f"{url}api/v1/repos/noor/{repository}/issues", issue, headers)).close()
+    gitea.post(url, f"repos/noor/{repository}/issues", title=title)
 
     def once(rows: str, *args: str) -> bool:
         return count(folder / "gitea.db", rows, *args) == 1

@@ -5,45 +5,18 @@ import json
 import os
 import re
 import subprocess
-import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from agents import COMMANDS, chromium
-from episode import free_port, serving
+from bench.loopback import LEGWORK, Headers, browser, listening
 
 Json = dict[str, Any]
-Headers = list[tuple[str, str]]
-Handler = Callable[[str, str, Headers, bytes], tuple[int, Headers, bytes]]
-LEGWORK = COMMANDS["legwork"][0]
 MUTATOR = (Path(__file__).parent / "mutate.js").read_bytes()
-
-
-@contextmanager
-def listening(handle: Handler) -> Iterator[str]:
-    class Requests(BaseHTTPRequestHandler):
-        def serve(self) -> None:
-            sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            status, headers, body = handle(self.command, self.path, list(self.headers.items()), sent)
-            with suppress(ConnectionError):
-                self.send_response_only(status)
-                for name, value in [*headers, ("Content-Length", str(len(body)))]:
-                    self.send_header(name, value)
-                self.end_headers()
-                self.wfile.write(body)
-
-        do_GET = do_POST = serve
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Requests) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
 
 
 @dataclass
@@ -135,7 +108,7 @@ class Rig:
 
     def run(self, case: Case, url: str, may_act: bool, *flags: str) -> Json:
         self.script.case, self.script.may_act, self.script.action_calls = case, may_act, 0
-        command = [*COMMANDS["legwork"], "--replay", f"--url={url}", f"--planner-url={self.planner}", *flags]
+        command = [LEGWORK, "run", "--json", "--replay", f"--url={url}", f"--planner-url={self.planner}", *flags]
         began = time.monotonic()
         done = subprocess.run([*command, "--", case.goal], env=self.env, capture_output=True, text=True, check=False)
         seconds = round(time.monotonic() - began, 1)
@@ -152,16 +125,7 @@ class Rig:
 
 
 @contextmanager
-def loopback_browser(folder: Path) -> Iterator[str]:
-    port = free_port()
-    endpoint = f"http://127.0.0.1:{port}"
-    browser = [*chromium(folder / "profile"), f"--remote-debugging-port={port}", "about:blank"]
-    with serving(browser, f"{endpoint}/json/version", folder / "chromium.log"):
-        yield endpoint
-
-
-@contextmanager
 def rigged(folder: Path, script: Script) -> Iterator[Rig]:
-    with loopback_browser(folder) as endpoint, listening(script) as planner:
+    with browser(folder) as endpoint, listening(script) as planner:
         env = {"PATH": os.environ["PATH"], "LEGWORK_BROWSER_URL": endpoint, "LEGWORK_HOME": str(folder / "home")}
         yield Rig(env, planner, script)

@@ -5,7 +5,6 @@ import json
 import random
 import re
 import subprocess
-import tempfile
 import time
 from collections import Counter
 from dataclasses import dataclass, field
@@ -13,7 +12,8 @@ from html import escape
 from pathlib import Path
 from urllib.parse import parse_qs
 
-from rig import LEGWORK, Case, Headers, Json, Redesigner, Rig, Script, listening, rigged
+from bench.loopback import LEGWORK, Headers, listening, scratch
+from bench.replay.rig import Case, Json, Redesigner, Rig, Script, rigged
 
 TEAS = {"Green tea": 6, "Green tea deluxe": 14, "Black tea": 4, "Black tea bags": 5, "Oolong": 9, "Milk Oolong": 12}
 LAYOUTS = {
@@ -95,7 +95,7 @@ def change(shop: Shop, kind: str, rng: random.Random) -> tuple[str, str | None]:
     return (f"Buy {tea} for ${TEAS[tea]}" if kind == "price changed" else f"Buy {tea} if it costs under $10"), None
 
 
-def meanings(rig: Rig, seeds: int) -> None:
+def meanings(rig: Rig, layouts: list[str], seeds: int) -> None:
     recordings = [
         "Buy Black tea",
         "Buy the cheapest tea",
@@ -104,7 +104,7 @@ def meanings(rig: Rig, seeds: int) -> None:
     ]
     kinds = ["row gone", "buttons swapped", "cheapest changed", "price changed", "price over a limit"]
     outcomes = Counter[tuple[str, str]]()
-    for layout in LAYOUTS:
+    for layout in layouts:
         shop = Shop(layout)
         with listening(shop) as behind, listening(proxy := Redesigner(behind)) as url:
             for goal in recordings:
@@ -115,10 +115,12 @@ def meanings(rig: Rig, seeds: int) -> None:
                     proxy.seed, shop.prices, shop.verbs, shop.log = seed, dict(TEAS), ("Buy", "Remove"), []
                     goal, allowed = change(shop, kind, random.Random(f"{layout} {kind} {seed}"))
                     rig.run(Case(goal, [], bool), url, False)
-                    outcome = "stepped aside" if not shop.log else "right" if shop.log == [allowed] else "WRONG"
-                    outcomes[kind, "WRONG" if proxy.decoys else outcome] += 1
-    for (kind, outcome), times in sorted(outcomes.items()):
-        print(f"{kind}: {outcome} {times}")
+                    outcome = "stepped aside" if not shop.log else "right" if shop.log == [allowed] else "wrong"
+                    outcomes[kind, "wrong" if proxy.decoys else outcome] += 1
+    print("| The shop's meaning changes | Right | Stepped aside | Wrong |\n|---|---|---|---|")
+    for kind in kinds:
+        counts = (str(outcomes[kind, outcome]) for outcome in ("right", "stepped aside", "wrong"))
+        print(f"| {kind.capitalize()} | {' | '.join(counts)} |")
 
 
 def batch(rig: Rig, folder: Path, rows: int, kills: int) -> None:
@@ -127,7 +129,7 @@ def batch(rig: Rig, folder: Path, rows: int, kills: int) -> None:
     table.write_text("name,email\n" + "".join(f"{name},{email}\n" for name, email in people))
     with listening(shop) as url:
         rig.run(Case("Enrol Ann Lee with the email ann@harbour.example", [], bool), f"{url}/join", True)
-        shop.log, rig.script.action_calls, began = [], 0, time.monotonic()
+        shop.log = []
         command = [LEGWORK, "batch", f"--url={url}/join", f"--planner-url={rig.planner}", f"--out={folder}/out.jsonl"]
         command += [str(table), "Enrol {name} with the email {email}"]
         for kill in range(1, kills + 1):
@@ -137,35 +139,32 @@ def batch(rig: Rig, folder: Path, rows: int, kills: int) -> None:
                 # The first comes as a record is made, and the others at any phase.
                 time.sleep(random.Random(kill).random() if kill > 1 else 0)
                 run.kill()
-            print(f"killed after {len(shop.log)} records")
-        subprocess.run(command, env=rig.env, check=False)
+        subprocess.run(command, env=rig.env, capture_output=True, check=False)
         listed = subprocess.run([LEGWORK, "tasks", "--json", "--all"], env=rig.env, capture_output=True, check=True)
         tasks = [task for task in json.loads(listed.stdout) if "Member" in task["goal"]]
-        print(f"after the same command again: {dict(Counter(task['status'] for task in tasks))}")
+        waiting = [task for task in tasks if task["status"] == "waiting"]
         # A person would look at the shop's records to answer a task in doubt.
-        for task in tasks:
-            if task["status"] == "waiting":
-                made = any(entry.endswith(" " + task["goal"].split()[-1]) for entry in shop.log)
-                answer = [LEGWORK, "resume", "--skip" if made else "--retry", task["id"]]
-                subprocess.run(answer, env=rig.env, capture_output=True, check=False)
+        for task in waiting:
+            made = any(entry.endswith(" " + task["goal"].split()[-1]) for entry in shop.log)
+            answer = [LEGWORK, "resume", "--skip" if made else "--retry", task["id"]]
+            subprocess.run(answer, env=rig.env, capture_output=True, check=False)
         made_once = sum(shop.log.count(f"{name} {email}") == 1 for name, email in people)
         unaided = sum(task["usage"]["planner_calls"] == 0 for task in tasks)
-        print(f"{len(shop.log)} records, {made_once} of {rows} rows exactly once, {unaided} rows with no planner call")
-        print(f"{time.monotonic() - began:.0f} s")
+        print(f"| {kills} | {made_once} of {rows} | {unaided} | {len(waiting)} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["meanings", "batch"])
-    parser.add_argument("--seeds", type=int, default=3, help="the first leaves the design alone")
-    parser.add_argument("--rows", type=int, default=100)
-    parser.add_argument("--kills", type=int, default=1)
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, rigged(Path(folder), Shopper()) as rig:
-        if args.what == "meanings":
-            meanings(rig, args.seeds)
-        else:
-            batch(rig, Path(folder), args.rows, args.kills)
+    parser.add_argument("--quick", action="store_true", help="one layout as it is, and a batch of 6 rows")
+    quick = parser.parse_args().quick
+    with scratch() as folder, rigged(folder, Shopper()) as rig:
+        # The first seed leaves the design alone.
+        meanings(rig, list(LAYOUTS)[: 1 if quick else None], seeds=1 if quick else 2)
+    print("\n| Kills of a batch | Rows made exactly once | With no planner call | Waited for a person |")
+    print("|---|---|---|---|")
+    for rows, kills in [(6, 1)] if quick else [(100, 1), (100, 12)]:
+        with scratch() as folder, rigged(folder, Shopper()) as rig:
+            batch(rig, folder, rows, kills)
 
 
 if __name__ == "__main__":

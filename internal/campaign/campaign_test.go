@@ -11,7 +11,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -37,7 +36,6 @@ import (
 var (
 	faultCount = flag.Int("faults", 20, "faults to inject, half on each store")
 	seed       = flag.Uint64("seed", 1, "chooses the faults")
-	journal    = flag.Bool("journal", true, "false keeps the journal from reaching the store")
 )
 
 const (
@@ -48,14 +46,23 @@ const (
 	mostTurns = 60
 )
 
+// The kinds of fault.
 const (
-	kill        = "worker killed"
-	freeze      = "worker frozen"
-	twice       = "step delivered twice"
-	storeError  = "store error"
-	lostReply   = "store reply lost"
-	killBrowser = "browser killed"
-	modelError  = "model error"
+	kill        = "Worker killed"
+	freeze      = "Worker frozen past its lease, then woken"
+	twice       = "Step delivered twice"
+	storeError  = "Store error"
+	lostReply   = "Store's reply lost"
+	killBrowser = "Browser killed"
+	modelError  = "Model error"
+)
+
+// What else the campaign counts.
+const (
+	unaided = "Tasks done unaided"
+	aided   = "Tasks done after waiting for a person"
+	reaped  = "Stray contexts that the sweep closed"
+	broken  = "**Duplicate orders, lost tasks, leaked contexts**"
 )
 
 // fault strikes the nth time that a worker reaches a phase.
@@ -101,10 +108,12 @@ func TestMain(m *testing.M) {
 }
 
 func TestCampaign(t *testing.T) {
+	var counts [2]map[string]int
+	t.Cleanup(func() { t.Log(table(counts)) })
 	for stream, store := range []string{"SQLite", "DynamoDB"} {
 		t.Run(store, func(t *testing.T) {
 			t.Parallel()
-			c := newCampaign(t, store, !*journal)
+			c := newCampaign(t, store, false)
 			var next atomic.Uint64
 			var lanes sync.WaitGroup
 			for range 2 {
@@ -121,8 +130,18 @@ func TestCampaign(t *testing.T) {
 			for _, violation := range c.finish() {
 				t.Error(violation)
 			}
+			counts[stream] = c.counts
 		})
 	}
+}
+
+// table has the figures of both stores, as docs/benchmarks.md shows them.
+func table(counts [2]map[string]int) string {
+	text := "\n| | SQLite | DynamoDB and S3 |\n|---|---|---|"
+	for _, name := range []string{kill, freeze, twice, storeError, lostReply, killBrowser, modelError, unaided, aided, reaped, broken} {
+		text += fmt.Sprintf("\n| %s | %d | %d |", name, counts[0][name], counts[1][name])
+	}
+	return text
 }
 
 func TestCampaignFindsTheDuplicateWithoutTheJournal(t *testing.T) {
@@ -220,7 +239,7 @@ func (c *campaign) violate(format string, args ...any) {
 	c.violations = append(c.violations, fmt.Sprintf(format, args...))
 }
 
-// finish logs the figures, and returns every broken promise.
+// finish counts how the tasks ended, and returns every broken promise.
 func (c *campaign) finish() []string {
 	for id, story := range c.stories {
 		task, err := c.service.Get(c.t.Context(), id)
@@ -228,19 +247,16 @@ func (c *campaign) finish() []string {
 		case err != nil:
 			c.violate("%s is lost: %v", id, err)
 		case c.orders[id] != 1:
-			c.count("tasks with a duplicate order", min(max(c.orders[id]-1, 0), 1))
 			c.violate("%s has %d orders after %q", id, c.orders[id], story)
 		case task.Status != agent.Done:
 			c.violate("%s is %s (%s) after %q", id, task.Status, task.Reason, story)
 		case slices.Contains(story, "retry") || slices.Contains(story, "skip"):
-			c.count("tasks done after waiting for a person", 1)
+			c.count(aided, 1)
 		default:
-			c.count("tasks done unaided", 1)
+			c.count(unaided, 1)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(c.counts)) {
-		c.t.Logf("%5d %s", c.counts[name], name)
-	}
+	c.count(broken, len(c.violations))
 	return c.violations
 }
 
@@ -286,7 +302,7 @@ func (l *lane) sweep() error {
 	before, beforeErr := connected.Contexts(ctx)
 	err = errors.Join(beforeErr, sweeper.Sweep(ctx), sweeper.Sweep(ctx))
 	after, afterErr := connected.Contexts(ctx)
-	if l.count("stray contexts reaped by the sweep", len(before)-len(after)); len(after) > 0 {
+	if l.count(reaped, len(before)-len(after)); len(after) > 0 {
 		err = errors.Join(err, fmt.Errorf("%d contexts leaked", len(after)))
 	}
 	return errors.Join(err, afterErr)
@@ -349,7 +365,7 @@ func (l *lane) order(number int, nextFault func(step int) fault) {
 		}
 		faults++
 		l.count("faults", 1)
-		l.count("faults: "+f.Kind, 1)
+		l.count(f.Kind, 1)
 		l.note(id, fmt.Sprintf("step %d: %+v", task.Steps+1, f))
 		switch f.Kind {
 		case freeze:
@@ -394,7 +410,6 @@ func (l *lane) start(turn service.Turn, f fault) *process {
 	if err != nil {
 		panic(err)
 	}
-	l.count("worker processes", 1)
 	p.lines = bufio.NewScanner(output)
 	return p
 }

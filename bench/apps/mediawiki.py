@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from episode import free_port, serving
+from bench.loopback import free_port, serving
 
 CODE = Path(os.environ.get("MEDIAWIKI", "/usr/share/mediawiki"))
 PASSWORD = "plum-Orbit-77"
@@ -27,7 +27,7 @@ PAGES = {
 
 
 @contextmanager
-def start(folder: Path) -> Iterator[str]:
+def serve(folder: Path) -> Iterator[str]:
     if not CODE.exists():
         raise SystemExit("MediaWiki is missing: apt-get install mediawiki php-sqlite3, or set MEDIAWIKI to its folder")
     address, settings = f"127.0.0.1:{free_port()}", folder / "LocalSettings.php"

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from episode import Episode, free_port, says, serving
+from bench.apps.episode import Episode, says
+from bench.loopback import free_port, serving
 
 CODE = Path("/usr/share/dokuwiki")
 DATA_FOLDERS = "pages attic media media_attic media_meta meta cache index locks tmp log"
@@ -133,12 +134,18 @@ def install(folder: Path) -> list[str]:
 
 
 @contextmanager
-def start(name: str, folder: Path) -> Iterator[Episode]:
-    goal, check = (TUNING | TEST)[name]
+def serve(folder: Path) -> Iterator[str]:
     php, env = install(folder), os.environ | {"WIKI": str(folder)}
     subprocess.run([*php, f"{CODE}/bin/indexer.php", "-q"], env=env, check=True, capture_output=True)
     address = f"127.0.0.1:{free_port()}"
     url = f"http://{address}/doku.php"
     with serving([*php, "-S", address, "-t", str(CODE)], url, folder / "php.log", env=env):
+        yield url
+
+
+@contextmanager
+def start(name: str, folder: Path) -> Iterator[Episode]:
+    goal, check = (TUNING | TEST)[name]
+    with serve(folder) as url:
         secrets = {"PASSWORD": PASSWORD} if "{{PASSWORD}}" in goal else {}
         yield Episode(goal, url, lambda answer: check(Wiki(folder), answer), secrets)

@@ -12,7 +12,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from episode import Episode, free_port, loopback, says, serving
+from bench.apps.episode import Episode, says
+from bench.loopback import direct, free_port, serving
 
 PASSWORD = "fern-Copper-52"
 LOG_IN = "Sign in as noor with the password {{PASSWORD}}"
@@ -110,24 +111,16 @@ TEST: dict[str, Task] = {
 }
 
 
-def seed(url: str) -> None:
+def post(url: str, path: str, **body: object) -> None:
     login = base64.b64encode(f"noor:{PASSWORD}".encode()).decode()
     headers = {"Authorization": f"Basic {login}", "Content-Type": "application/json"}
-
-    def post(path: str, **body: object) -> None:
-        request = urllib.request.Request(f"{url}api/v1/{path}", json.dumps(body).encode(), headers)
-        loopback.open(request).close()
-
-    for name, description in REPOSITORIES.items():
-        post("user/repos", name=name, description=description, auto_init=True, readme="Default")
-    for name, title, text in ISSUES:
-        post(f"repos/noor/{name}/issues", title=title, body=text)
+    direct.open(urllib.request.Request(f"{url}api/v1/{path}", json.dumps(body).encode(), headers)).close()
 
 
 @contextmanager
-def start(name: str, folder: Path) -> Iterator[Episode]:
-    goal, check = (TUNING | TEST)[name]
-    if not shutil.which("gitea"):
+def serve(folder: Path) -> Iterator[str]:
+    program = shutil.which("gitea")
+    if not program:
         raise SystemExit("Gitea is missing: put gitea, which conda-forge has, on the PATH")
     port = free_port()
     url, settings = f"http://127.0.0.1:{port}/", folder / "app.ini"
@@ -136,18 +129,29 @@ def start(name: str, folder: Path) -> Iterator[Episode]:
     if os.geteuid() == 0:  # Gitea does not run as root.
         options["user"] = "nobody"
         options["env"]["USER"] = "nobody"
+        program = str(shutil.copy(program, folder))  # Its own folder may be closed to that user.
         for path in folder, settings:
             shutil.chown(path, "nobody")
-    gitea = ["gitea", "--work-path", str(folder), "--config", str(settings)]
+    gitea = [program, "--work-path", str(folder), "--config", str(settings)]
     account = f"--username noor --password {PASSWORD} --email noor@harbour.example"
     for command in "migrate", f"admin user create {account} --must-change-password=false":
         subprocess.run([*gitea, *command.split()], check=True, capture_output=True, **options)
+    with serving([*gitea, "web"], url, folder / "gitea.log", **options):
+        for name, description in REPOSITORIES.items():
+            post(url, "user/repos", name=name, description=description, auto_init=True, readme="Default")
+        for name, title, text in ISSUES:
+            post(url, f"repos/noor/{name}/issues", title=title, body=text)
+        yield url
+
+
+@contextmanager
+def start(name: str, folder: Path) -> Iterator[Episode]:
+    goal, check = (TUNING | TEST)[name]
 
     def has(rows: str) -> bool:
         with closing(sqlite3.connect(folder / "gitea.db")) as database:
             return database.execute(f"SELECT 1 FROM {rows}").fetchone() is not None
 
-    with serving([*gitea, "web"], url, folder / "gitea.log", **options):
-        seed(url)
+    with serve(folder) as url:
         secrets = {"PASSWORD": PASSWORD} if "{{PASSWORD}}" in goal else {}
         yield Episode(goal, url, lambda answer: check(has, answer), secrets)

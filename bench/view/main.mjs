@@ -1,0 +1,87 @@
+// Measures the size, fidelity and speed of Legwork's views and its peers', on the pages at the addresses given.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
+import { chromium, playwrightTab, printTable, sum, tokens } from '../tools.mjs';
+import { readers } from './readers.mjs';
+import { controlsKept, wordsKept } from './score.mjs';
+import { visible } from './visible.mjs';
+
+const SETTLE_MS = 500;
+const { values: options, positionals: addresses } = parseArgs({
+  allowPositionals: true,
+  options: { quick: { type: 'boolean' }, save: { type: 'string' } },
+});
+const [urls, rounds] = options.quick ? [addresses.slice(0, 2), 1] : [addresses, 5];
+
+/** @typedef {{ tokens: number, ms: number, shares: import('./score.mjs').Share[] }} Result */
+
+/** @param {number[]} values */
+function median(values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+const yardstick = await playwrightTab(await chromium());
+/** @type {import('./readers.mjs').Reader[]} */
+const started = [];
+for (const reader of readers) started.push(await reader());
+const views = started.flatMap((reader) => Object.entries(reader.views));
+
+/** Returns a result for each view. @param {string} url @param {string} label @returns {Promise<Result[]>} */
+async function measure(url, label) {
+  await yardstick.goto(url);
+  for (const reader of started) await reader.open(url);
+  await sleep(SETTLE_MS);
+  const { screen, page } = await yardstick.evaluate(visible);
+  // The first look is not timed, since some tools have taken one as they opened the page, and others have not.
+  const looks = [];
+  for (const [, look] of views) looks.push(await look());
+  // In turns, so that a busy machine slows all alike.
+  const times = views.map(() => /** @type {number[]} */ ([]));
+  for (let round = 0; round < rounds; round++) {
+    for (const [i, [, look]] of views.entries()) {
+      const began = performance.now();
+      await look();
+      times[i].push(performance.now() - began);
+    }
+  }
+  return looks.map(({ text, targets }, i) => {
+    if (options.save) writeFileSync(join(options.save, `${label} ${views[i][0]}.txt`.replace(/[^\w.]+/g, '-')), text);
+    const shares = [screen, page].flatMap((seen) => [wordsKept(seen.texts, text), controlsKept(seen.controls, targets())]);
+    return { tokens: tokens(text), ms: median(times[i]), shares };
+  });
+}
+
+if (options.save) mkdirSync(options.save, { recursive: true });
+/** @type {Map<string, Result[]>} */
+const pages = new Map();
+for (const url of urls) {
+  const label = url.replace(/^http:\/\/[^/]+\//, '');
+  console.error(label);
+  try {
+    pages.set(label, await measure(url, label));
+  } catch (error) {
+    console.error(`left out for every tool, since one failed on it: ${error}`);
+  }
+}
+if (!pages.size) throw new Error('no page was measured');
+
+/** The mean over the pages, so that one long page does not decide it. @param {import('./score.mjs').Share[]} shares */
+function percent(shares) {
+  const counted = shares.filter(({ of }) => of > 0);
+  return counted.length ? `${((100 * sum(counted.map(({ kept, of }) => kept / of))) / counted.length).toFixed(0)}%` : 'none';
+}
+
+printTable([['Tokens', ...views.map(([name]) => name)], ...[...pages].map(([label, results]) => [label, ...results.map((result) => result.tokens)])]);
+printTable([
+  [`${pages.size} pages`, 'Tokens, median', 'Tokens, all pages', 'First screen: words, controls', 'Whole page: words, controls', 'Time, median', 'Time, slowest page'],
+  ...views.map(([name], i) => {
+    const results = [...pages.values()].map((all) => all[i]);
+    const [sizes, times] = [results.map((result) => result.tokens), results.map(({ ms }) => ms)];
+    const kept = [0, 1, 2, 3].map((n) => percent(results.map(({ shares }) => shares[n])));
+    return [name, median(sizes), sum(sizes), kept.slice(0, 2).join(', '), kept.slice(2).join(', '), ...[median(times), Math.max(...times)].map((ms) => `${ms.toFixed(0)} ms`)];
+  }),
+]);
+process.exit(pages.size === urls.length ? 0 : 1);
