@@ -15,12 +15,13 @@ from ._browser import (
 from ._client import Legwork
 from ._errors import LegworkError
 from ._keys import KeyMapping, parse_xdotool
-from ._models import Event, Notify, Schedule, Task, TaskOptions
+from ._models import Approval, Notify, Schedule, Task, TaskEvent, TaskOptions
 
 __all__ = [
     "ActionPlanner",
     "AnthropicPlanner",
     "AnthropicPlannerOptions",
+    "Approval",
     "BrowserAction",
     "BrowserActionType",
     "BrowserAgent",
@@ -30,7 +31,6 @@ __all__ = [
     "BrowserStep",
     "BrowserTab",
     "Coordinate",
-    "Event",
     "KeyMapping",
     "Legwork",
     "LegworkError",
@@ -38,6 +38,7 @@ __all__ = [
     "Schedule",
     "ScrollBar",
     "Task",
+    "TaskEvent",
     "TaskOptions",
     "parse_xdotool",
     "pause_for_input",

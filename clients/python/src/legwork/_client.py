@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from typing_extensions import Self, Unpack
 
 from ._errors import LegworkError
-from ._models import Data, Event, Schedule, Task, TaskOptions
+from ._models import Data, Schedule, Task, TaskEvent, TaskOptions
 from ._process import Server
 
 TRIES = 4
@@ -26,9 +26,10 @@ class Legwork:
         url, token = url or os.environ.get("LEGWORK_SERVER"), token or os.environ.get("LEGWORK_TOKEN")
         if not url or not token:
             raise LegworkError("give a url and a token, set LEGWORK_SERVER and LEGWORK_TOKEN, or use Legwork.local()")
+        self.url = url.strip().rstrip("/").removesuffix("/v1")
         self._server: Server | None = None
         self._http = httpx.Client(
-            base_url=url.strip().rstrip("/").removesuffix("/v1") + "/v1",
+            base_url=self.url + "/v1",
             headers={"Authorization": f"Bearer {token.strip()}"},
             timeout=60,
             follow_redirects=True,
@@ -72,12 +73,12 @@ class Legwork:
             pass
         return self.get(task, schema)
 
-    def stream(self, task: Task[Any] | str, after: int = 0) -> Iterator[Event]:
+    def stream(self, task: Task[Any] | str, after: int = 0) -> Iterator[TaskEvent]:
         """Yields the steps that follow a given one, until the task is finished or waits for a person."""
         pause = 0.05
         while True:
             progress = self._send("GET", _path(task) + "/events", params={"after": after}).json()
-            yield from map(Event.model_validate, progress["events"])
+            yield from map(TaskEvent.model_validate, progress["events"])
             after, now = progress["after"], progress["task"]
             if progress["end"] or (now["status"] == "waiting" and after >= now["steps"]):
                 return

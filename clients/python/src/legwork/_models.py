@@ -124,7 +124,7 @@ class Record(Answer):
     name: str = ""
 
 
-class Event(Answer):
+class TaskEvent(Answer):
     """One step of a task."""
 
     step: int
