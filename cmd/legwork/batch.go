@@ -41,7 +41,7 @@ func batchOn(a *app, connect connector) *cobra.Command {
 		Use: "batch [flags] FILE TASK", Short: "Do a task for each row of a CSV or JSON Lines file", Args: cobra.MinimumNArgs(1),
 		Long: "Do a task for each row of a CSV or JSON Lines file. {column} in the task or its URL stands for the row's cell.\n" +
 			"The same command again carries on where it stopped, and does no row twice.",
-		Example: `  legwork batch parts.csv --url shop.example.com "Find the price of {part}"`,
+		Example: `  legwork batch parts.csv --url shop.example.com 'Find the price of "{part}"'`,
 	}
 	read := a.requestFlags(cmd)
 	flags := cmd.Flags()
@@ -68,7 +68,7 @@ func (b *batchRun) run(ctx context.Context, path string) error {
 	}
 	if b.dryRun {
 		for _, request := range requests {
-			fmt.Fprintln(b.stdout, strings.TrimSpace(printable(request.Goal+"\t"+request.URL)))
+			fmt.Fprintln(b.stdout, strings.TrimSpace(oneLine(request.Goal)+"\t"+oneLine(request.URL)))
 		}
 		return nil
 	}

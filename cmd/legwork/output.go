@@ -20,13 +20,20 @@ func (a *app) showProgress(event agent.Event) {
 	if event.Parent != "" {
 		child = "     " + event.TaskID + " "
 	}
+	a.showEvent(child, event)
+}
+
+// logProgress is for a server, whose tasks run side by side.
+func (a *app) logProgress(event agent.Event) { a.showEvent(event.TaskID+" ", event) }
+
+func (a *app) showEvent(prefix string, event agent.Event) {
 	switch {
 	case event.Record != nil:
-		fmt.Fprintf(a.stderr, "%s     %s\n", child, describe(*event.Record))
+		fmt.Fprintf(a.stderr, "%s     %s\n", prefix, describe(*event.Record))
 	case event.Notice != "":
-		fmt.Fprintf(a.stderr, "%s     ! %s\n", child, line(event.Notice, 400))
+		fmt.Fprintf(a.stderr, "%s     ! %s\n", prefix, line(event.Notice, 400))
 	default:
-		fmt.Fprintf(a.stderr, "%s%3d. %s  %s\n", child, event.Step, line(cmp.Or(event.Title, "(no title)"), 60), line(event.URL, 100))
+		fmt.Fprintf(a.stderr, "%s%3d. %s  %s\n", prefix, event.Step, line(cmp.Or(event.Title, "(no title)"), 60), line(event.URL, 100))
 	}
 }
 
@@ -85,9 +92,11 @@ func printable(text string) string {
 	}, text)
 }
 
+func oneLine(text string) string { return strings.Join(strings.Fields(printable(text)), " ") }
+
 // line fits text on one line of at most width characters.
 func line(text string, width int) string {
-	runes := []rune(strings.Join(strings.Fields(printable(text)), " "))
+	runes := []rune(oneLine(text))
 	if len(runes) > width {
 		return string(runes[:width-1]) + "…"
 	}

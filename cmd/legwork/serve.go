@@ -118,6 +118,7 @@ func (s *serving) addServices(ctx context.Context, routes *server.Routes, host d
 	if err != nil {
 		return nil, err
 	}
+	tasks.Worker().Progress = s.logProgress
 	// No flag of serve's is meant, only the settings.
 	standing, err := s.standingFlags(&cobra.Command{})()
 	if err != nil {

@@ -23,6 +23,8 @@ type visitor struct {
 	t *testing.T
 	*browser.Session
 	base, token string
+	// terminal is the same person at the command line.
+	terminal *user
 }
 
 func (v visitor) do(action browser.Action) {
@@ -112,6 +114,7 @@ func (v visitor) chooseOptions(start, planner string) {
 func TestDashboard(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
+	p.env["LEGWORK_WEBHOOK_SECRET"] = "c2lnbmluZyBrZXkgb2YgdGhlIHRlc3Q="
 	server, base := p.listen()
 	connected, err := browser.Connect(t.Context(), shared.Endpoint)
 	must(t, err)
@@ -130,12 +133,12 @@ func TestDashboard(t *testing.T) {
 		{"SignIn", signsIn}, {"ModelSetUp", setsUpAModel}, {"Chat", chatsWithAFollowUp}, {"TakeOver", watchesAndTakesOver}, {"Approval", approvesAnOrder},
 		{"Schedule", keepsASecretAndASchedule}, {"Playground", trimsAPage}, {"ChineseOnAPhone", switchesLanguage}, {"Strangers", isOutOfReach},
 	} {
-		if !t.Run(flow.name, func(t *testing.T) { flow.run(visitor{t, session, base, token}) }) {
+		if !t.Run(flow.name, func(t *testing.T) { flow.run(visitor{t, session, base, token, &user{t, p.home, p.env}}) }) {
 			t.Logf("the page shows:\n%s", visitor{t: t, Session: session}.text())
 		}
 	}
 	must(t, server.Process.Signal(syscall.SIGTERM))
-	server.wait().exits(0).says("Dashboard: " + base + "/#token=" + token)
+	server.wait().exits(0).says("Dashboard: "+base+"/#token="+token, "\nfirst   1. ")
 }
 
 func signsIn(v visitor) {
@@ -250,7 +253,7 @@ func watchesAndTakesOver(v visitor) {
 func approvesAnOrder(v visitor) {
 	site := newSite(v.t, pages{"/": `<form method=post action=/order><input type=hidden name=item value='` + markup + `'><button>Place order</button></form>`, "/order": "Thanks"})
 	planner := newPlanner(v.t, clicks("Place order"), finish)
-	curl(v.t, "POST", v.base+"/v1/tasks", fmt.Sprintf(`{"goal": "Order it", "approve": true, "url": %q, "planner_url": %q}`, site.URL, planner.URL), v.token)
+	v.terminal.run(task(site.URL, planner.URL, "--approve")...).exits(3)
 	v.open("inbox")
 	v.sees("Approve this action?", "POST "+site.URL+"/order", markup)
 	v.audit()
@@ -278,6 +281,8 @@ func keepsASecretAndASchedule(v visitor) {
 	v.fill("Cron line", "daily")
 	v.chooseOptions("http://localhost:1/", "http://localhost:1/")
 	v.use(browser.Check, "PIN", "")
+	v.fill("Webhook", "http://localhost:1/hook")
+	v.use(browser.Check, "Only when the answer has changed", "")
 	v.click("Save")
 	v.sees("cron line")
 	v.audit()
@@ -285,7 +290,8 @@ func keepsASecretAndASchedule(v visitor) {
 	v.click("Save")
 	v.sees("Next: Feb 29")
 	v.audit()
-	contains(v.t, curl(v.t, "GET", v.base+"/v1/schedules/price", "", v.token), `"cron":"0 9 29 2 *"`, `"goal":"Find the price"`, `"use_secrets":["PIN"]`)
+	contains(v.t, curl(v.t, "GET", v.base+"/v1/schedules/price", "", v.token), `"cron":"0 9 29 2 *"`, `"goal":"Find the price"`, `"use_secrets":["PIN"]`,
+		`"notify":{"webhook":"http://localhost:1/hook","only_changes":true}`)
 }
 
 func trimsAPage(v visitor) {

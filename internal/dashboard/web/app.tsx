@@ -40,8 +40,8 @@ function SignIn() {
 }
 
 function Dashboard() {
-  const inbox = useInbox();
   const setup = useLoad(() => get<Setup>('workbench/model').catch((error: unknown) => (error instanceof Problem && error.status === 404 ? null : Promise.reject(error))));
+  const inbox = useInbox(!!setup.data);
   const [, named, id] = location.hash.split('/');
   const needsModel = setup.data?.model === '';
   const page = pageNames.find((name) => name === named) ?? 'chat';

@@ -3,18 +3,19 @@ import { call, path } from './api';
 import { t, when } from './i18n';
 import { OptionFields, readOptions } from './options';
 import type { Schedule } from './types';
-import { Delete, Dialog, Empty, Field, Form, Header, List, text, useList } from './ui';
+import { Check, Delete, Dialog, Empty, Field, Form, Header, List, text, useList } from './ui';
 
 function Editor({ from, taken, saved }: { from?: Schedule; taken: string[]; saved: () => void }) {
   const [byCron, setByCron] = useState(!from?.every);
   const save = async (form: FormData) => {
     const name = text(form, 'name');
     if (!from && taken.includes(name)) throw new Error(t('There is a schedule of this name: edit it, or choose another name.'));
+    const notify = { ...from?.task.notify, webhook: text(form, 'webhook'), only_changes: form.has('only_changes') };
     await call('PUT', path`v1/schedules/${name}`, {
       cron: text(form, 'cron'),
       every: text(form, 'every'),
       time_zone: text(form, 'time_zone'),
-      task: { ...from?.task, goal: text(form, 'goal'), ...readOptions(form) },
+      task: { ...from?.task, goal: text(form, 'goal'), notify, ...readOptions(form) },
     });
     saved();
   };
@@ -38,6 +39,8 @@ function Editor({ from, taken, saved }: { from?: Schedule; taken: string[]; save
           <Field key="every" label={t('Interval')} hint={t('Such as 15m, 6h or 7d')}><input name="every" required defaultValue={from?.every ?? '1h'} /></Field>
         )}
       </div>
+      <Field label={t('Webhook')} hint={t('An address that hears of each result.')}><input name="webhook" inputMode="url" defaultValue={from?.task.notify?.webhook} /></Field>
+      <Check name="only_changes" label={t('Only when the answer has changed')} defaultChecked={from?.task.notify?.only_changes} />
       <OptionFields from={from?.task} />
     </Form>
   );

@@ -94,7 +94,7 @@ export interface Schedule {
   cron?: string;
   every?: string;
   time_zone?: string;
-  task: Options & { goal: string };
+  task: Options & { goal: string; notify?: { webhook?: string; only_changes?: boolean } };
   next: string;
   last_task?: string;
   last_error?: string;

@@ -62,7 +62,14 @@ export function Waiting({ task, wait, changed }: { task: Task; wait: Wait; chang
   );
 }
 
-export const useInbox = () => useLoad(async () => (await list<Task>('v1/inbox', 'tasks')).items.sort((a, b) => a.created.localeCompare(b.created)), () => 3000);
+/** The API's inbox has the server's own tasks. On a laptop, `legwork run` leaves others waiting, so the newest are searched too. */
+async function waitingTasks(local: boolean) {
+  const lists = await Promise.all([list<Task>('v1/inbox', 'tasks'), ...(local ? [list<Task>('v1/tasks', 'tasks', 1)] : [])]);
+  const byID = new Map(lists.flatMap(({ items }) => items).map((task) => [task.id, task]));
+  return [...byID.values()].filter((task) => task.status === 'waiting').sort((a, b) => a.created.localeCompare(b.created));
+}
+
+export const useInbox = (local: boolean) => useLoad(() => waitingTasks(local), () => 3000, local);
 
 export function Inbox({ inbox }: { inbox: Loaded<Task[]> }) {
   return (
