@@ -41,10 +41,11 @@ func (a *app) taskFlags(cmd *cobra.Command, asked *request) (read func() error) 
 	flags.BoolVar(&options.Replay, "replay", false,
 		"follow the recipe of an earlier run with no model, and keep one of this run (LEGWORK_REPLAY; default true for batches and schedules)")
 
-	flags.StringVar(&options.Profile, "profile", "", "start with the login saved as `NAME` by legwork login")
+	flags.StringVar(&options.Profile, "profile", "", "start with the login saved as `NAME` by legwork login or legwork profiles set")
 	flags.StringArrayVar(&secrets, "secret", nil,
 		"`NAME=VALUE` to type as {{NAME}} on the start page's site, unseen by the model; NAME@site for another; NAME alone reads $NAME (repeatable)")
 	flags.StringArrayVar(&totps, "totp", nil, "`NAME=KEY`: like --secret, but {{NAME}} types the key's present one-time code (repeatable)")
+	flags.StringArrayVar(&asked.useSecrets, "use-secret", nil, "let the task type the secret stored as `NAME` by legwork secrets set (repeatable)")
 
 	flags.StringArrayVar(&options.Allow, "allow", nil, "reach only this `HOST` and its subdomains (LEGWORK_ALLOW; repeatable)")
 	flags.BoolVar(&options.StrictAllow, "strict-allow", false, "refuse a browser that cannot hold --allow between steps (LEGWORK_STRICT_ALLOW)")
@@ -110,10 +111,9 @@ func (a *app) goalFlags(cmd *cobra.Command, asked *request) (read func() error) 
 	}
 }
 
-// serviceFlags adds what only a task of the service can have.
-func (r *request) serviceFlags(cmd *cobra.Command) {
+// notifyFlags are for tasks of the service, which sends the notices.
+func (r *request) notifyFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&r.useSecrets, "use-secret", nil, "let the task type the secret stored as `NAME` by legwork secrets set (repeatable)")
 	flags.StringVar(&r.notify.Webhook, "webhook", "", "tell this `URL` when a task ends or waits, signed with LEGWORK_WEBHOOK_SECRET")
 	flags.BoolVar(&r.notify.Topic, "topic", false, "publish the same to the deployment's SNS topic")
 }
@@ -122,7 +122,7 @@ func (r *request) serviceFlags(cmd *cobra.Command) {
 func (a *app) requestFlags(cmd *cobra.Command) func(goal []string) (service.Request, error) {
 	var asked request
 	read := a.goalFlags(cmd, &asked)
-	asked.serviceFlags(cmd)
+	asked.notifyFlags(cmd)
 	return func(goal []string) (service.Request, error) {
 		if err := read(); err != nil {
 			return service.Request{}, err
@@ -136,7 +136,7 @@ func (a *app) requestFlags(cmd *cobra.Command) func(goal []string) (service.Requ
 func (a *app) standingFlags(cmd *cobra.Command) func() (service.Request, error) {
 	var asked request
 	read := a.taskFlags(cmd, &asked)
-	asked.serviceFlags(cmd)
+	asked.notifyFlags(cmd)
 	return func() (service.Request, error) {
 		if err := read(); err != nil {
 			return service.Request{}, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -61,7 +62,12 @@ func taskCommand(a *app, read func(asked *request, args []string) error) *cobra.
 func (a *app) run(ctx context.Context, asked request) error {
 	asked.options.Model = a.model
 	return a.withEngine(ctx, func(local *engine.Engine) error {
-		task, err := local.Create(ctx, asked.id, asked.goal, asked.options, asked.secrets)
+		secrets, err := local.Secrets(ctx, asked.useSecrets)
+		if err != nil {
+			return err
+		}
+		maps.Copy(secrets, asked.secrets)
+		task, err := local.Create(ctx, asked.id, asked.goal, asked.options, secrets)
 		if err != nil {
 			return a.explain(asked.id, err)
 		}

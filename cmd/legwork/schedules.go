@@ -16,7 +16,14 @@ import (
 	"github.com/legwork/legwork/internal/service"
 )
 
-func schedulesCommand(a *app) *cobra.Command { return schedulesOn(a, a.locally) }
+func schedulesCommand(a *app) *cobra.Command {
+	cmd := schedulesOn(a, a.locally)
+	set, _, _ := cmd.Find([]string{"set"})
+	set.PostRun = func(*cobra.Command, []string) {
+		fmt.Fprintf(a.stderr, "It fires only while %s runs.\n", a.command("serve"))
+	}
+	return cmd
+}
 
 func schedulesOn(a *app, connect connector) *cobra.Command {
 	cmd := &cobra.Command{
@@ -52,7 +59,7 @@ func setScheduleCommand(a *app, connect connector) *cobra.Command {
 	cmd.Flags().StringVar(&plan.Cron, "cron", "", "a `LINE` of minute, hour, day, month and weekday")
 	cmd.Flags().StringVar(&plan.Every, "every", "", "a `RATE` such as 15m, 6h or 1d")
 	cmd.Flags().StringVar(&plan.TimeZone, "time-zone", "", "the cron line's `ZONE`, such as Europe/Berlin (default UTC)")
-	cmd.Flags().BoolVar(&onlyChanges, "only-changes", false, "notify only of an answer that differs from the last")
+	cmd.Flags().BoolVar(&onlyChanges, "only-changes", false, "notify only of an answer that differs from the last; with --schema, of data that does")
 	cmd.RunE = connect.call(func(ctx context.Context, server *client.Client, args []string) (err error) {
 		if plan.Task, err = read(args[1:]); err != nil {
 			return err

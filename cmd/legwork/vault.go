@@ -16,13 +16,12 @@ import (
 	"github.com/legwork/legwork/browser"
 	"github.com/legwork/legwork/internal/api"
 	"github.com/legwork/legwork/internal/client"
-	"github.com/legwork/legwork/internal/engine"
 	"github.com/legwork/legwork/internal/service"
 )
 
 func secretsCommand(a *app) *cobra.Command { return secretsOn(a, a.locally) }
 
-func profilesCommand(a *app) *cobra.Command { return profilesOn(a, a.locally, a.saveProfile) }
+func profilesCommand(a *app) *cobra.Command { return profilesOn(a, a.locally) }
 
 func secretsOn(a *app, connect connector) *cobra.Command {
 	set := &cobra.Command{
@@ -42,39 +41,28 @@ func secretsOn(a *app, connect connector) *cobra.Command {
 			return server.Call(ctx, http.MethodPut, "/secrets/"+url.PathEscape(args[0]), api.Secret{Site: args[1], Value: value}, nil)
 		}),
 	}
-	return vaultCommand(a, connect, "secret", "List, set and delete the secrets that --use-secret names", set)
+	return vaultCommand(a, connect, "secret", "NAME\tUPDATED\tSITE", "List, set and delete the secrets that --use-secret names", set)
 }
 
-func profilesOn(a *app, connect connector, save func(ctx context.Context, name string, state []byte) error) *cobra.Command {
+func profilesOn(a *app, connect connector) *cobra.Command {
 	set := &cobra.Command{
 		Use: "set NAME FILE", Short: "Store a login from a file of Playwright's storage state", Args: cobra.ExactArgs(2),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			state, err := readFile(args[1], browser.MaxStorageState)
+		RunE: connect.call(func(ctx context.Context, server *client.Client, args []string) error {
+			content, err := readFile(args[1], browser.MaxStorageState)
 			if err != nil {
 				return err
 			}
-			return save(cmd.Context(), args[0], state)
-		},
+			var state json.RawMessage
+			if err := service.DecodeStrictly(content, &state); err != nil || state[0] != '{' {
+				return fmt.Errorf("%s is not a JSON object: save it with Playwright's storageState()", args[1])
+			}
+			return server.Call(ctx, http.MethodPut, "/profiles/"+url.PathEscape(args[0]), state, nil)
+		}),
 	}
-	return vaultCommand(a, connect, "profile", "List, set and delete the logins that --profile names", set)
+	return vaultCommand(a, connect, "profile", "NAME\tUPDATED", "List, set and delete the logins that --profile names", set)
 }
 
-// saveProfile goes round the API, whose limit on a request is below that on a login.
-func (a *app) saveProfile(ctx context.Context, name string, state []byte) error {
-	return a.withEngine(ctx, func(local *engine.Engine) error { return local.SaveProfile(ctx, name, state) })
-}
-
-func (r remote) saveProfile(ctx context.Context, name string, state []byte) error {
-	var body json.RawMessage
-	if err := service.DecodeStrictly(state, &body); err != nil {
-		return fmt.Errorf("the file is not JSON (%w): save it with Playwright's storageState()", err)
-	}
-	return r.connect(ctx, 0, func(server *client.Client) error {
-		return server.Call(ctx, http.MethodPut, "/profiles/"+url.PathEscape(name), body, nil)
-	})
-}
-
-func vaultCommand(a *app, connect connector, kind, short string, set *cobra.Command) *cobra.Command {
+func vaultCommand(a *app, connect connector, kind, header, short string, set *cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: kind + "s", Short: short, Args: cobra.NoArgs}
 	a.jsonFlag(cmd)
 	cmd.RunE = connect.call(func(ctx context.Context, server *client.Client, _ []string) error {
@@ -82,8 +70,8 @@ func vaultCommand(a *app, connect connector, kind, short string, set *cobra.Comm
 		if err != nil {
 			return err
 		}
-		return printRows(a, entries, "NAME\tUPDATED\tSITE", func(entry service.VaultEntry) string {
-			return entry.Name + "\t" + entry.Updated.Local().Format(time.DateTime) + "\t" + line(entry.Site, 80)
+		return printRows(a, entries, header, func(entry service.VaultEntry) string {
+			return strings.TrimSpace(entry.Name + "\t" + entry.Updated.Local().Format(time.DateTime) + "\t" + line(entry.Site, 80))
 		})
 	})
 	cmd.AddCommand(set, deleteCommand(kind, connect))

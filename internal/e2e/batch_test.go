@@ -127,10 +127,12 @@ func TestBatchAndRemoteCommands(t *testing.T) {
 	o.run(0, "3 done", append([]string{"remote"}, append(batch, "--name", "again", "--out", "again.jsonl")...)...)
 	o.wantOrders("map[M4 & M5:2 bolt:2 notices:1 nut:2 pin:1]")
 	o.run(0, "Order a pin", "remote", "tasks")
+	o.run(0, "Sent", "remote", "status")
+	o.run(1, "takes no more steps", "remote", "resume", "--skip", "t")
 	o.run(1, "no task", "remote", "status", "none")
 
 	o.run(0, "", "remote", "secrets", "set", "PIN", "127.0.0.1")
-	o.run(0, "next due", "schedules", "set", "yearly", "--every", "365d", "--use-secret", "PIN", "--url", site.URL, "Look")
+	o.run(0, "only while legwork serve runs", "schedules", "set", "yearly", "--every", "365d", "--use-secret", "PIN", "--url", site.URL, "Look")
 	o.run(0, "every 365d", "remote", "schedules")
 	o.run(0, "", "remote", "schedules", "delete", "yearly")
 }

@@ -98,6 +98,18 @@ func whoami(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprintf(w, `<p>cookies: %s</p><script>document.write('token: ' + localStorage.token)</script>`, r.Header.Get("Cookie"))
 }
 
+func TestRunTypesAStoredSecret(t *testing.T) {
+	t.Parallel()
+	u, app := newUser(t), newSite(t, pages{"/": `<form method=post action=/in><label>PIN <input name=pin></label><button>Enter</button></form>`, "/in": "Welcome"})
+	planner := newPlanner(t, func(s situation) object { return actions(s.fill("PIN", "{{PIN}}"), s.click("Enter")) }, finish)
+	run := task(app.URL, planner.URL, "--use-secret", "PIN")
+	u.run(run...).exits(1).says("there is no secret PIN")
+	u.env["PIN"] = "493817"
+	u.run("secrets", "set", "PIN", "127.0.0.1").exits(0)
+	u.run(run...).is(agent.Done)
+	equal(t, "what the site got", fmt.Sprint(app.got("POST")), "[POST /in pin=493817]")
+}
+
 func TestALoginByHandIsReusedEncrypted(t *testing.T) {
 	t.Parallel()
 	u, app := newUser(t), newSite(t, pages{"/": whoami, "/login": func(w http.ResponseWriter, _ *http.Request) {
