@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/spf13/cobra"
 
+	"github.com/legwork/legwork/internal/clock"
 	"github.com/legwork/legwork/internal/detach"
 	"github.com/legwork/legwork/internal/drive"
 	"github.com/legwork/legwork/internal/gbrow"
@@ -128,7 +129,7 @@ func (a *app) startServer(ctx context.Context, stateFile gbrow.StateFile) (*gbro
 		_ = server.Wait() // Its log says why.
 		cancel()
 	}()
-	for drive.Sleep(ctx, startPause) == nil {
+	for clock.Sleep(ctx, startPause) {
 		if client, err := stateFile.Connect(ctx); err == nil {
 			return client, nil
 		}

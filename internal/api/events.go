@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/legwork/legwork/agent"
+	"github.com/legwork/legwork/internal/clock"
 	"github.com/legwork/legwork/internal/service"
 )
 
@@ -89,9 +90,7 @@ func (r routes) stream(ctx context.Context, w http.ResponseWriter, progress serv
 		if status == agent.Waiting {
 			pause = waitingPoll
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !clock.Sleep(ctx, pause) {
 			return
 		}
 		var err error

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/legwork/legwork/browser"
+	"github.com/legwork/legwork/internal/clock"
 	"github.com/legwork/legwork/internal/drive"
 )
 
@@ -143,8 +144,8 @@ func (c *Server) execute(ctx context.Context, in request) (string, error) {
 
 func wait(ctx context.Context, in request) (any, error) {
 	seconds, err := in.number("seconds", 1, longestWait)
-	if err == nil {
-		err = drive.Sleep(ctx, time.Duration(seconds*float64(time.Second)))
+	if err == nil && !clock.Sleep(ctx, time.Duration(seconds*float64(time.Second))) {
+		err = ctx.Err()
 	}
 	return reply{"message": fmt.Sprintf("Waited %gs", seconds)}, err
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/legwork/legwork/internal/chat"
-	"github.com/legwork/legwork/internal/drive"
+	"github.com/legwork/legwork/internal/clock"
 )
 
 const (
@@ -37,7 +37,7 @@ func (c *Server) stream(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	l := &listener{Server: c, w: w, told: first}
 	l.emit("init", statusOf(first, 0))
-	for http.NewResponseController(w).Flush() == nil && drive.Sleep(ctx, streamPoll) == nil && l.catchUp(ctx) == nil {
+	for http.NewResponseController(w).Flush() == nil && clock.Sleep(ctx, streamPoll) && l.catchUp(ctx) == nil {
 		if time.Since(l.spoke) > heartbeat {
 			l.spoke = time.Now()
 			fmt.Fprint(w, ": heartbeat\n\n")

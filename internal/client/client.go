@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/legwork/legwork/agent"
+	"github.com/legwork/legwork/internal/clock"
 	"github.com/legwork/legwork/internal/service"
 )
 
@@ -103,8 +104,8 @@ func (c *Client) Follow(ctx context.Context, id string, after int, seen func(ser
 		if after = progress.After; progress.End || (progress.Task.Status == agent.Waiting && after >= progress.Task.Steps) {
 			return progress.Task, nil
 		}
-		if err := sleep(ctx, pause); err != nil {
-			return progress.Task, err
+		if !clock.Sleep(ctx, pause) {
+			return progress.Task, ctx.Err()
 		}
 	}
 }
@@ -135,7 +136,7 @@ func (c *Client) send(ctx context.Context, method, path string, in any, repeatab
 	for try := 1; ; try++ {
 		status, answer, err = c.once(ctx, method, path, body)
 		passing := status == http.StatusTooManyRequests || (repeatable && (status == 0 || status >= 500))
-		if err == nil || !passing || try == tries || sleep(ctx, c.firstRetry<<(try-1)) != nil {
+		if err == nil || !passing || try == tries || !clock.Sleep(ctx, c.firstRetry<<(try-1)) {
 			return status, answer, err
 		}
 	}
@@ -178,13 +179,4 @@ func problemOf(host string, response *http.Response, answer []byte) *Problem {
 		problem.Detail = fmt.Sprintf("%s answered %s, and not as Legwork does: check LEGWORK_SERVER", host, response.Status)
 	}
 	return problem
-}
-
-func sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-time.After(pause):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/legwork/legwork/browser"
+	"github.com/legwork/legwork/internal/clock"
 )
 
 const pollPause = 50 * time.Millisecond
@@ -20,19 +21,9 @@ func Retry(ctx context.Context, limit time.Duration, try func() error) error {
 		if !errors.Is(err, browser.ErrRefused) || errors.Is(err, browser.ErrAmbiguous) || !time.Now().Before(deadline) {
 			return err
 		}
-		if err := Sleep(ctx, pollPause); err != nil {
-			return err
+		if !clock.Sleep(ctx, pollPause) {
+			return ctx.Err()
 		}
-	}
-}
-
-// Sleep pauses, unless the caller leaves first.
-func Sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-time.After(pause):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }
 

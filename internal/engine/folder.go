@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/legwork/legwork/browser"
+	"github.com/legwork/legwork/internal/clock"
 )
 
 const (
@@ -145,6 +146,6 @@ func awaitExit(ctx context.Context, profile string) {
 		if _, err := os.Lstat(filepath.Join(profile, "SingletonLock")); err != nil {
 			return
 		}
-		sleep(ctx, pause/25)
+		clock.Sleep(ctx, pause/25)
 	}
 }

@@ -11,6 +11,9 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/legwork/legwork/internal/clock"
+	"github.com/legwork/legwork/internal/detach"
 )
 
 const keeperPause = time.Second
@@ -33,10 +36,10 @@ func Keep(ctx context.Context, args []string) error {
 			return nil
 		}
 		if endpoint = cmp.Or(endpoint, endpointOf(profile)); endpoint == "" && newer(profile, time.Minute) {
-			sleep(ctx, pause/10)
+			clock.Sleep(ctx, pause/10)
 			continue
 		}
-		sleep(ctx, keeperPause)
+		clock.Sleep(ctx, keeperPause)
 		folder{filepath.Dir(profile), idle}.tidy(ctx)
 	}
 	return nil
@@ -47,8 +50,7 @@ func (c *chromium) startKeeper(profile string) (dismiss func(), err error) {
 		return func() {}, nil
 	}
 	keeper := exec.Command(c.keeper[0], slices.Concat(c.keeper[1:], []string{profile, c.idle.String()})...)
-	keeper.SysProcAttr = detached()
-	if err := keeper.Start(); err != nil {
+	if err := detach.Start(keeper); err != nil {
 		return nil, fmt.Errorf("start the browser's keeper: %w", err)
 	}
 	go func() { _ = keeper.Wait() }()

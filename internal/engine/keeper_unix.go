@@ -10,9 +10,6 @@ import (
 	"syscall"
 )
 
-// detached keeps the terminal's Ctrl-C and hang-up away from a process.
-func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
-
 // killerOf returns a function that kills the processes of the Chromium that now holds a profile.
 // Call that only if the browser has answered since, as a dead one's number may be another program's.
 func killerOf(profile string) func() {

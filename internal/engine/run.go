@@ -11,6 +11,7 @@ import (
 
 	"github.com/legwork/legwork/agent"
 	"github.com/legwork/legwork/browser"
+	"github.com/legwork/legwork/internal/clock"
 )
 
 const (
@@ -56,7 +57,7 @@ func (e *Engine) takeSteps(ctx context.Context, id string) error {
 		case errors.Is(err, agent.ErrBusy) && failures+1 < stepTries:
 			failures++
 			e.notify(id, "Waiting for room: "+err.Error())
-			sleep(ctx, busyPause)
+			clock.Sleep(ctx, busyPause)
 		case err != nil:
 			if failures++; failures == stepTries || slices.ContainsFunc(lasting, func(kind error) bool { return errors.Is(err, kind) }) {
 				return err
@@ -64,7 +65,7 @@ func (e *Engine) takeSteps(ctx context.Context, id string) error {
 			if failures == 1 {
 				e.notify(id, "Trying again after: "+err.Error())
 			}
-			sleep(ctx, pause<<failures)
+			clock.Sleep(ctx, pause<<failures)
 		case out.Status.Finished() || out.Status == agent.Waiting:
 			return nil
 		case out.WaitSeconds > 0:
@@ -77,7 +78,7 @@ func (e *Engine) takeSteps(ctx context.Context, id string) error {
 				e.notify(id, "Another process is working on this task. Waiting for it.")
 			}
 			following = true
-			sleep(ctx, pause)
+			clock.Sleep(ctx, pause)
 		default:
 			failures = 0
 		}
@@ -113,12 +114,5 @@ func (e *Engine) runChildren(ctx context.Context, id string) (ran bool, err erro
 func (e *Engine) notify(id, notice string) {
 	if e.worker.Progress != nil {
 		e.worker.Progress(agent.Event{TaskID: id, Notice: notice})
-	}
-}
-
-func sleep(ctx context.Context, pause time.Duration) {
-	select {
-	case <-time.After(pause):
-	case <-ctx.Done():
 	}
 }

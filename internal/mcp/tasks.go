@@ -13,6 +13,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/legwork/legwork/agent"
+	"github.com/legwork/legwork/internal/clock"
 	"github.com/legwork/legwork/internal/drive"
 	"github.com/legwork/legwork/internal/service"
 )
@@ -113,8 +114,8 @@ func (s *Server) await(ctx context.Context, call *sdk.CallToolRequest, task *age
 		if after = progress.After; progress.End || status == agent.Waiting || (!status.Finished() && time.Now().After(deadline)) {
 			return textResult(describe(progress.Task), status == agent.Failed), nil
 		}
-		if err := drive.Sleep(ctx, taskPoll); err != nil {
-			return nil, err
+		if !clock.Sleep(ctx, taskPoll) {
+			return nil, ctx.Err()
 		}
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"time"
+
+	"github.com/legwork/legwork/internal/clock"
 )
 
 const (
@@ -71,9 +73,7 @@ func (r retrying) RoundTrip(request *http.Request) (*http.Response, error) {
 		if err == nil {
 			_ = response.Body.Close()
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		if !clock.Sleep(ctx, wait) {
 			return nil, ctx.Err()
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/legwork/legwork/agent"
 	"github.com/legwork/legwork/browser"
+	"github.com/legwork/legwork/internal/clock"
 )
 
 // A page that is still drawing itself gets lookTries looks, lookPause apart.
@@ -219,9 +220,7 @@ func (p *player) look(ctx context.Context, scene agent.Scene, once bool, test fu
 		if err == nil || once || try == lookTries || errors.Is(err, errAmbiguous) {
 			return err
 		}
-		select {
-		case <-time.After(lookPause):
-		case <-ctx.Done():
+		if !clock.Sleep(ctx, lookPause) {
 			return ctx.Err()
 		}
 	}

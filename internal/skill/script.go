@@ -10,6 +10,8 @@ import (
 	"html"
 	"strings"
 	"time"
+
+	"github.com/legwork/legwork/internal/clock"
 )
 
 //go:embed helpers.js
@@ -52,9 +54,7 @@ func (c Call) Read(ctx context.Context, query Query, tries int) (string, error) 
 		case try >= tries:
 			return "", ErrUnknownPage
 		}
-		select {
-		case <-time.After(readPause):
-		case <-ctx.Done():
+		if !clock.Sleep(ctx, readPause) {
 			return "", ctx.Err()
 		}
 	}

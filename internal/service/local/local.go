@@ -11,6 +11,7 @@ import (
 
 	"github.com/legwork/legwork/internal/api"
 	"github.com/legwork/legwork/internal/chat"
+	"github.com/legwork/legwork/internal/clock"
 	"github.com/legwork/legwork/internal/config"
 	"github.com/legwork/legwork/internal/engine"
 	"github.com/legwork/legwork/internal/provider"
@@ -71,7 +72,7 @@ func (s *Server) Work(ctx context.Context) { s.queue.run(ctx, s.Concurrency) }
 // Settle waits until Work has nothing to do now. A task's notice goes out after its last step is stored.
 func (s *Server) Settle(ctx context.Context) {
 	for !s.queue.idle() && ctx.Err() == nil {
-		sleep(ctx, settleTick)
+		clock.Sleep(ctx, settleTick)
 	}
 }
 
@@ -87,7 +88,7 @@ func (s *Server) Run(ctx context.Context) error {
 }
 
 func every(ctx context.Context, pause time.Duration, complaint string, do func(context.Context) error) {
-	for ; ctx.Err() == nil; sleep(ctx, pause) {
+	for ; ctx.Err() == nil; clock.Sleep(ctx, pause) {
 		if err := do(ctx); err != nil && ctx.Err() == nil {
 			slog.ErrorContext(ctx, complaint, "error", err)
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/legwork/legwork/agent"
+	"github.com/legwork/legwork/internal/clock"
 	"github.com/legwork/legwork/internal/service"
 )
 
@@ -147,7 +148,7 @@ func (q *queue) work(ctx context.Context, id string) service.Turn {
 		switch {
 		case err == nil && next.Next == service.Queue:
 			turn = next
-			sleep(ctx, time.Duration(next.WaitSeconds)*time.Second)
+			clock.Sleep(ctx, time.Duration(next.WaitSeconds)*time.Second)
 		case err == nil && (next.Next != service.Step || next.WaitSeconds > 0):
 			return next
 		case err == nil:
@@ -158,16 +159,9 @@ func (q *queue) work(ctx context.Context, id string) service.Turn {
 		case service.Lasting(err) || failures+1 == stepTries:
 			turn.Failure = err.Error()
 		default:
-			sleep(ctx, q.firstRetry<<failures)
+			clock.Sleep(ctx, q.firstRetry<<failures)
 			failures++
 		}
 	}
 	return service.Turn{Next: service.End}
-}
-
-func sleep(ctx context.Context, pause time.Duration) {
-	select {
-	case <-time.After(pause):
-	case <-ctx.Done():
-	}
 }
