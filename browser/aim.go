@@ -130,7 +130,7 @@ func (f *frame) aim(ctx context.Context, request aimRequest) (*subject, error) {
 	if errors.Is(err, ErrRefused) {
 		// It is clear within its frame, and the frame is not.
 		if request.Recentre {
-			f.post("inspectSubject", "") // Ends the guard.
+			f.endGuard()
 			return nil, refuse("%s: %v", found.Label, err)
 		}
 		request.Recentre = true
@@ -163,3 +163,6 @@ func (sub *subject) inspect(ctx context.Context, text string) (subjectState, err
 	}
 	return state, err
 }
+
+// endGuard ends the walker's watch on a click that will not be sent.
+func (f *frame) endGuard() { f.post("inspectSubject", "") }

@@ -183,3 +183,14 @@ func (b *Browser) createTarget(ctx context.Context, contextID string) (string, e
 	err := b.call(ctx, "Target.createTarget", args{"url": blankPage, "browserContextId": contextID}, &created)
 	return created.ID, err
 }
+
+var pagesOnly = []args{{"type": "page"}}
+
+// pages lists the tabs of every context.
+func (b *Browser) pages(ctx context.Context) ([]targetInfo, error) {
+	var list struct {
+		Targets []targetInfo `json:"targetInfos"`
+	}
+	err := b.call(ctx, "Target.getTargets", args{"filter": pagesOnly}, &list)
+	return list.Targets, err
+}

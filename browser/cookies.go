@@ -2,6 +2,21 @@ package browser
 
 import "context"
 
+// Cookie has the DevTools protocol's names for its fields.
+type Cookie struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+	// Domain starts with a dot if the cookie is for subdomains too.
+	Domain string `json:"domain"`
+	Path   string `json:"path"`
+	// Expires is in seconds since 1970, or -1 for a cookie that ends with the browser.
+	Expires   float64        `json:"expires,omitzero"`
+	HTTPOnly  bool           `json:"httpOnly,omitzero"`
+	Secure    bool           `json:"secure,omitzero"`
+	SameSite  string         `json:"sameSite,omitzero"`
+	Partition map[string]any `json:"partitionKey,omitzero"`
+}
+
 // Cookies returns all of the session's cookies. By WebDriver, it returns the current page's.
 func (s *Session) Cookies(ctx context.Context) ([]Cookie, error) {
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)

@@ -15,7 +15,7 @@ func (s *Session) prepareField(ctx context.Context, action Action) (*Input, erro
 		return nil, err
 	}
 	if sub.Kind == "line" && strings.Contains(action.Text, "\n") {
-		sub.frame.post("inspectSubject", "") // Ends the guard.
+		sub.frame.endGuard()
 		return nil, refuse("%s: it takes one line. To submit, press Enter afterwards", sub.Label)
 	}
 	return s.input(action, sub.Target, sub.frame, func(ctx context.Context) error {

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -61,10 +59,8 @@ type evaluation struct {
 func evaluated(ctx context.Context, r *reply) (*evaluation, error) {
 	var e evaluation
 	switch err := r.wait(ctx, &e); {
-	case rejected(err) || errors.Is(err, errDetached):
-		return nil, fmt.Errorf("%w (%s)", errReplaced, err.Error())
 	case err != nil:
-		return nil, err
+		return nil, replacedIfLost(err)
 	case e.Exception != nil:
 		return nil, fmt.Errorf("script error: %s %s", e.Exception.Text, clip(e.Exception.Exception.Description, 400))
 	}
@@ -121,20 +117,8 @@ func (s *Session) enter(ctx context.Context, l *link, frameID string) (*frame, e
 	if f := locked(s, func() *frame { return l.tab.frames[frameID] }); f != nil && f.link == l {
 		return f, nil
 	}
-	var world struct {
-		ID int `json:"executionContextId"`
-	}
-	s.mu.Lock()
-	requested := l.tab.pulse
-	l.tab.pulse = nil
-	s.mu.Unlock()
-	if requested == nil || requested.session != l.id || frameID != l.tab.target || requested.wait(ctx, nil) != nil {
-		requested = l.requestWorld(frameID)
-	}
-	err := requested.wait(ctx, &world)
-	if rejected(err) || errors.Is(err, errDetached) {
-		return nil, fmt.Errorf("%w (%s)", errReplaced, err.Error())
-	} else if err != nil {
+	world, err := s.worldIn(ctx, l, frameID)
+	if err != nil {
 		return nil, err
 	}
 	// This crashes a renderer whose page is still arriving, so it cannot be part of the setup.
@@ -142,8 +126,8 @@ func (s *Session) enter(ctx context.Context, l *link, frameID string) (*frame, e
 		l.focused = true
 		l.send("Emulation.setFocusEmulationEnabled", args{"enabled": true})
 	}
-	installed := l.send("Runtime.evaluate", args{"contextId": world.ID, "expression": compressor.Script()})
-	document, err := l.pageDocument(ctx, frameID, world.ID)
+	installed := l.send("Runtime.evaluate", args{"contextId": world, "expression": compressor.Script()})
+	document, err := l.pageDocument(ctx, frameID, world)
 	if err != nil {
 		return nil, err
 	}
@@ -151,98 +135,11 @@ func (s *Session) enter(ctx context.Context, l *link, frameID string) (*frame, e
 	if err != nil {
 		return nil, err
 	}
-	f := &frame{session: s, id: frameID, link: l, world: world.ID, walker: walker.Result.Object, document: document}
+	f := &frame{session: s, id: frameID, link: l, world: world, walker: walker.Result.Object, document: document}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	l.tab.frames[frameID], s.frameIDs[frameID] = f, true
 	return f, nil
-}
-
-// pendingCall is a call to the walker that has been sent.
-type pendingCall struct {
-	frame *frame
-	reply *reply
-}
-
-// start sends a call to the walker. An argument is an object or a JSON value.
-func (f *frame) start(name string, arguments ...any) pendingCall {
-	list := []args{{"value": name}, {"value": f.session.nextRef}}
-	for _, argument := range arguments {
-		if id, ok := argument.(object); ok {
-			list = append(list, args{"objectId": id})
-		} else {
-			list = append(list, args{"value": argument})
-		}
-	}
-	return pendingCall{f, f.link.send("Runtime.callFunctionOn", args{
-		"objectId": f.walker, "functionDeclaration": "function (...values) { return this.call(...values) }",
-		"arguments": list, "awaitPromise": true, "returnByValue": true,
-	})}
-}
-
-func (devTools) callWalker(ctx context.Context, f *frame, name string, arguments []any) (string, error) {
-	return f.start(name, arguments...).answer(ctx)
-}
-
-func (devTools) postWalker(f *frame, name string, arguments []any) { f.start(name, arguments...) }
-
-func (c pendingCall) answer(ctx context.Context) (string, error) {
-	e, err := evaluated(ctx, c.reply)
-	if errors.Is(err, errReplaced) {
-		c.frame.forget()
-	}
-	return textOf(e, err)
-}
-
-func (c pendingCall) wait(ctx context.Context, result any) error {
-	text, err := c.answer(ctx)
-	if err != nil {
-		return err
-	}
-	return c.frame.session.readAnswer(text, result)
-}
-
-// call calls the walker, and reads its answer.
-func (f *frame) call(ctx context.Context, result any, name string, arguments ...any) error {
-	text, err := f.session.protocol.callWalker(ctx, f, name, arguments)
-	if err != nil {
-		return err
-	}
-	return f.session.readAnswer(text, result)
-}
-
-// post calls the walker, before any later call, and needs no answer.
-func (f *frame) post(name string, arguments ...any) {
-	f.session.protocol.postWalker(f, name, arguments)
-}
-
-// readAnswer decodes the walker's answer into result, unless that is nil. Its refusals are errors.
-func (s *Session) readAnswer(text string, result any) error {
-	next, answer, _ := strings.Cut(text, " ")
-	nextRef, err := strconv.Atoi(next)
-	if err != nil {
-		return fmt.Errorf("the walker answered %q", clip(text, 80))
-	}
-	s.nextRef = max(s.nextRef, nextRef)
-	if strings.HasPrefix(answer, `{"refused":`) {
-		return decodeRefusal(answer)
-	}
-	if result == nil {
-		return nil
-	}
-	return decode([]byte(answer), result)
-}
-
-func decodeRefusal(answer string) error {
-	var refused struct {
-		Reason string `json:"refused"`
-		Kind   string `json:"kind"`
-	}
-	if err := decode([]byte(answer), &refused); err != nil {
-		return err
-	}
-	kinds := map[string]error{"stale": ErrStale, "missing": ErrNoElement, "ambiguous": ErrAmbiguous, "": ErrRefused}
-	return refuseAs(kinds[refused.Kind], "%s", refused.Reason)
 }
 
 func (f *frame) forget() {
@@ -277,4 +174,28 @@ func resolved(ctx context.Context, r *reply) (object, error) {
 	}
 	err := r.wait(ctx, &node)
 	return node.Object.ID, err
+}
+
+// worldIn returns the id of the walker's world in a frame.
+func (s *Session) worldIn(ctx context.Context, l *link, frameID string) (int, error) {
+	s.mu.Lock()
+	early := l.tab.earlyWorld
+	l.tab.earlyWorld = nil
+	s.mu.Unlock()
+	var world struct {
+		ID int `json:"executionContextId"`
+	}
+	if early != nil && early.session == l.id && frameID == l.tab.target && early.wait(ctx, &world) == nil {
+		return world.ID, nil
+	}
+	err := l.requestWorld(frameID).wait(ctx, &world)
+	return world.ID, replacedIfLost(err)
+}
+
+// replacedIfLost is for a command that only the loss of its document can fail.
+func replacedIfLost(err error) error {
+	if rejected(err) || errors.Is(err, errDetached) {
+		return fmt.Errorf("%w (%s)", errReplaced, err.Error())
+	}
+	return err
 }

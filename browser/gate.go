@@ -3,11 +3,8 @@ package browser
 import (
 	"context"
 	"errors"
-	"maps"
 	"net/url"
-	"slices"
 	"strings"
-	"time"
 )
 
 // Gate has the last word on the requests of a session's tabs, pop-ups and frames, redirects
@@ -169,67 +166,6 @@ func (s *Session) block(from *link, event gateEvent, cause error) {
 	}
 }
 
-func (s *Session) allLinks() []*link {
-	return locked(s, func() []*link {
-		return slices.DeleteFunc(slices.Collect(maps.Values(s.links)), func(l *link) bool { return l.tab.closed })
-	})
-}
-
-// waitLiving is waitAll for tabs and frames that may close meanwhile.
-func waitLiving(ctx context.Context, replies []*reply) error {
-	for _, r := range replies {
-		if err := unlessRejected(r.wait(ctx, nil)); err != nil && !errors.Is(err, errDetached) {
-			return err
-		}
-	}
-	return nil
-}
-
-// Freeze stops the pages' scripts until [Session.Thaw], even if the connection ends, so
-// that they send nothing while no Gate is there.
-func (s *Session) Freeze(ctx context.Context) error {
-	var replies []*reply
-	for _, l := range s.allLinks() {
-		if l.target == l.tab.target {
-			// A page that seems to be in front is not frozen.
-			l.send("Emulation.setFocusEmulationEnabled", args{"enabled": false})
-			replies = append(replies, l.send("Page.setWebLifecycleState", args{"state": "frozen"}), l.send("Page.getFrameTree", nil))
-		}
-	}
-	if err := waitLiving(ctx, replies); err != nil {
-		return err
-	}
-	if err := s.await(ctx, func() bool { return s.gating.undecided == 0 }); err != nil {
-		return err
-	}
-	return s.browser.call(ctx, "Browser.getVersion", nil, nil) // The last refusal has now arrived.
-}
-
-// Thaw lets the pages run again, once the Gate is in place in each.
-func (s *Session) Thaw(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
-	defer cancel()
-	if err := s.await(ctx, func() bool { return !slices.ContainsFunc(s.tabs, func(t *tab) bool { return t.link == nil }) }); err != nil {
-		return err
-	}
-	var replies []*reply
-	// The first round brings in the frames that have a process of their own.
-	for range 2 {
-		for _, l := range s.allLinks() {
-			replies = append(replies, l.send("Fetch.enable", s.gating.enable), l.send("Page.getFrameTree", nil))
-		}
-		if err := waitLiving(ctx, replies); err != nil {
-			return err
-		}
-	}
-	for _, l := range s.allLinks() {
-		if l.target == l.tab.target {
-			l.send("Page.setWebLifecycleState", args{"state": "active"})
-		}
-	}
-	return nil
-}
-
 // HasSocket reports whether the current page has made a WebSocket, whose messages no Gate sees.
 func (s *Session) HasSocket(ctx context.Context) (bool, error) {
 	t, err := s.currentTab(ctx)
@@ -248,28 +184,4 @@ func (s *Session) HasSocket(ctx context.Context) (bool, error) {
 	}
 	err = t.link.send("Runtime.queryObjects", args{"prototypeObjectId": prototype.Result.Object, "objectGroup": scratchGroup}).wait(ctx, &found)
 	return found.Objects.Description != "Array(0)", err
-}
-
-// Fence returns options under which the browser itself keeps a new session to some hosts and
-// their subdomains, with or without a connection: all else goes to a proxy that cannot exist.
-// A host may have a port.
-func (o Options) Fence(hosts []string) Options {
-	o.ProxyServer, o.ProxyBypass = "http://fence.invalid:1", "<-loopback>"
-	for _, host := range hosts {
-		o.ProxyBypass += ";" + host
-		if name := (&url.URL{Host: host}).Hostname(); !strings.Contains(name, ":") && !endsInNumber.MatchString(name) {
-			o.ProxyBypass += ";*." + host
-		}
-	}
-	return o
-}
-
-// HoldsFence tries whether the browser honours [Options.Fence], on a name that cannot exist.
-func (b *Browser) HoldsFence(ctx context.Context) (bool, error) {
-	s, err := b.Open(ctx, Options{Transient: true, NavigationTimeout: 15 * time.Second}.Fence(nil))
-	if err != nil {
-		return false, err
-	}
-	_, err = s.Do(ctx, Action{Do: Goto, URL: "http://outside.invalid/"})
-	return err != nil && strings.Contains(err.Error(), "ERR_PROXY_CONNECTION_FAILED"), s.Close(ctx)
 }

@@ -51,7 +51,7 @@ func (s *Session) navigated(from *link, event frameEvent) {
 	t, id, a := from.tab, event.Frame.ID, s.activity
 	top := id == t.target
 	delete(t.frames, id)
-	t.pulse = nil
+	t.earlyWorld = nil
 	// The old document's requests end with it, and the walker tells when the new one has been read.
 	maps.DeleteFunc(s.traffic.requests, func(_ string, r *request) bool { return r.frameID == id || top && r.tab == t })
 	if top {

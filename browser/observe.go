@@ -13,14 +13,11 @@ import (
 // charactersPerToken is generous, so that a page which fits its budget is always walked whole.
 const charactersPerToken = 6
 
-// smallestCanvas is an area in pixels. Anything less is an icon or a sparkline.
-const smallestCanvas = 200 * 200
-
 // ViewOptions says how much of a page to show.
 type ViewOptions struct {
 	// Full gives the whole page, whatever its size.
 	Full bool
-	// Budget bounds any other view, in tokens. Zero means [compressor.DefaultBudget].
+	// Budget bounds any other view, in tokens. Zero means [compressor.DefaultBudget], and the least is 300.
 	Budget int
 	// ExcerptAlone leaves the viewport out of the view that follows a Find or a Read.
 	ExcerptAlone bool
@@ -40,9 +37,7 @@ func (s *Session) Observe(ctx context.Context, options ViewOptions) (compressor.
 		return compressor.View{}, fmt.Errorf("read the page: %w", err)
 	}
 	render.Notes = append(s.describeTabs(ctx), s.takeNotes()...)
-	view := compressor.Render(page, render)
-	view.MostlyCanvas = page.Drawn >= max(smallestCanvas, 3*page.Written)
-	return view, nil
+	return compressor.Render(page, render), nil
 }
 
 func (s *Session) describeTabs(ctx context.Context) []string {

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -51,10 +52,7 @@ func (s *Session) prepareWheel(ctx context.Context, action Action, way point) (*
 	if err != nil {
 		return nil, err
 	}
-	distance := float64(action.Pixels)
-	if distance == 0 {
-		distance = sub.Size * screenShare
-	}
+	distance := cmp.Or(float64(action.Pixels), sub.Size*screenShare)
 	return s.input(action, sub.Target, sub.frame, func(ctx context.Context) error {
 		err := s.protocol.wheel(ctx, sub.frame, *sub.Point, point{way.X * distance, way.Y * distance})
 		sub.frame.post("nextFrame")

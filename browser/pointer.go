@@ -86,14 +86,14 @@ func (s *Session) preparePointer(ctx context.Context, action Action) (*Input, er
 		return nil, err
 	}
 	if sub.button = buttonOf[action.Do]; sub.button == middleButton && sub.Kind != "" {
-		sub.frame.post("inspectSubject", "") // Ends the guard.
+		sub.frame.endGuard()
 		return nil, refuse("%s: a middle click could paste the user's selection into it", sub.Label)
 	}
 	// Only the owner of a joined session can have opened a file, whose links to others are then theirs.
 	href := sub.Target.Href
 	if toFile := strings.HasPrefix(href, "file:") && !strings.HasPrefix(sub.Target.URL, "file:"); action.Do != Hover && (strings.HasPrefix(href, "http") || toFile) {
 		if _, err := s.checkAddress(href, ""); err != nil {
-			sub.frame.post("inspectSubject", "") // Ends the guard.
+			sub.frame.endGuard()
 			return nil, err
 		}
 	}

@@ -4,13 +4,7 @@ import (
 	"bytes"
 	"context"
 	"image"
-	"image/color"
-	"image/draw"
 	"image/png"
-
-	"golang.org/x/image/font"
-	"golang.org/x/image/font/basicfont"
-	"golang.org/x/image/math/fixed"
 )
 
 // maxPicture is the longest side that Chromium draws in one piece.
@@ -119,70 +113,6 @@ func (f *frame) layout(ctx context.Context) (screen, page Rect, err error) {
 	}
 	err = f.link.send("Page.getLayoutMetrics", nil).wait(ctx, &metrics)
 	return Rect(metrics.Screen), Rect{Width: metrics.Page.Width, Height: metrics.Page.Height}, err
-}
-
-// mark is a labelled box, measured from the viewport's corner.
-type mark struct {
-	label string
-	box   Rect
-}
-
-// boxes places the elements with some refs. Those that are gone are left out.
-func (f *frame) boxes(ctx context.Context, refs []string) ([]mark, error) {
-	labels, numbers := map[*frame][]string{}, map[*frame][]int{}
-	for _, ref := range refs {
-		number, err := parseRef(ref)
-		if err != nil {
-			return nil, err
-		}
-		owner := locked(f.session, func() *frame { return f.link.tab.owners[number] })
-		if owner == nil {
-			owner = f
-		}
-		labels[owner], numbers[owner] = append(labels[owner], ref), append(numbers[owner], number)
-	}
-	var marks []mark
-	for owner, labels := range labels {
-		var areas []*area
-		placements := map[*frame]transform{}
-		if owner.place(ctx, placements) != nil || owner.call(ctx, &areas, "boxesOf", numbers[owner]) != nil {
-			continue
-		}
-		for i, a := range areas {
-			if a != nil && a.Right > a.Left {
-				marks = append(marks, mark{labels[i], a.under(placements[owner])})
-			}
-		}
-	}
-	return marks, ctx.Err()
-}
-
-// drawMarks draws on a picture of the area shown.
-func drawMarks(picture []byte, shown Rect, marks []mark) ([]byte, error) {
-	plain, err := png.Decode(bytes.NewReader(picture))
-	if err != nil {
-		return nil, err
-	}
-	canvas := resized(plain, plain.Bounds().Dx(), plain.Bounds().Dy())
-	drawBoxes(canvas, shown, marks)
-	return encode(canvas)
-}
-
-func drawBoxes(canvas *image.RGBA, shown Rect, marks []mark) {
-	const border = 2
-	red, face, scale := image.NewUniform(color.RGBA{R: 255, A: 255}), basicfont.Face7x13, float64(canvas.Rect.Dx())/shown.Width
-	for _, m := range marks {
-		x, y := m.box.X-shown.X, m.box.Y-shown.Y
-		left, top, right, bottom := int(x*scale), int(y*scale), int((x+m.box.Width)*scale), int((y+m.box.Height)*scale)
-		tag := image.Rect(0, 0, len(m.label)*face.Advance+2, face.Height).Add(image.Pt(left, max(top-face.Height, min(top, 0))))
-		for _, part := range []image.Rectangle{
-			image.Rect(left, top, right, top+border), image.Rect(left, bottom-border, right, bottom),
-			image.Rect(left, top, left+border, bottom), image.Rect(right-border, top, right, bottom), tag,
-		} {
-			draw.Draw(canvas, part, red, image.Point{}, draw.Src)
-		}
-		(&font.Drawer{Dst: canvas, Src: image.White, Face: face, Dot: fixed.P(tag.Min.X+1, tag.Min.Y+face.Ascent)}).DrawString(m.label)
-	}
 }
 
 func encode(canvas image.Image) ([]byte, error) {

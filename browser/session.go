@@ -15,12 +15,7 @@ import (
 	"github.com/legwork/legwork/compressor"
 )
 
-const (
-	blankPage     = "about:blank"
-	handleVersion = 1
-	// longestKept bounds an address in a handle, in bytes.
-	longestKept = 500
-)
+const blankPage = "about:blank"
 
 // Options are a session's settings. The browser does not keep them, so give them at each attach.
 type Options struct {
@@ -45,23 +40,6 @@ type Options struct {
 	// SiteRules are tried before the bundled ones. The first that matches a page trims its budgeted views.
 	SiteRules []compressor.SiteRule
 	Monitor   Monitor
-}
-
-// Handle finds a session again. It is meant to be stored as JSON.
-type Handle struct {
-	Version int    `json:"version"`
-	Context string `json:"context"`
-	// Tabs maps the browser's id of each tab to its number.
-	Tabs    map[string]int `json:"tabs"`
-	Current int            `json:"current"`
-	// LastTab and NextRef keep tab numbers and refs from being used twice.
-	LastTab   int                 `json:"last_tab"`
-	NextRef   int                 `json:"next_ref"`
-	Excerpt   *compressor.Excerpt `json:"excerpt,omitempty"`
-	Downloads []Download          `json:"downloads,omitempty"`
-	Pointer   []float64           `json:"pointer,omitempty"`
-	// Pages holds the address and title of each tab in the background, which WebDriver tells only by bringing it to the front.
-	Pages map[string][2]string `json:"pages,omitempty"`
 }
 
 // Session is an isolated browser context with its tabs. It takes one call at a time.
@@ -129,38 +107,6 @@ func (b *Browser) open(ctx context.Context, handle Handle, options Options, fill
 	return s, nil
 }
 
-// Attach returns to a session. The error is [ErrGone] if it must be rebuilt.
-func (b *Browser) Attach(ctx context.Context, handle Handle, options Options) (*Session, error) {
-	if handle.Version > handleVersion {
-		return nil, fmt.Errorf("the session's handle has format %d, from a newer Legwork: upgrade this one", handle.Version)
-	}
-	if handle.Context == "" {
-		return nil, fmt.Errorf("%w: the handle is empty", ErrGone)
-	}
-	if err := b.accepts(options); err != nil {
-		return nil, err
-	}
-	s := b.newSession(handle, options)
-	s.mu.Lock()
-	for id, number := range handle.Tabs {
-		t := s.adopt(id, number)
-		t.url, t.title = handle.Pages[id][0], handle.Pages[id][1]
-	}
-	slices.SortFunc(s.tabs, func(a, b *tab) int { return a.number - b.number })
-	s.current = s.tabNumbered(handle.Current)
-	s.mu.Unlock()
-
-	err := s.protocol.watch(ctx)
-	if err == nil {
-		err = s.protocol.wake(ctx)
-	}
-	if err != nil {
-		b.conn.forget(s)
-		return nil, err
-	}
-	return s, nil
-}
-
 func (o Options) withDefaults() Options {
 	o.Width, o.Height = cmp.Or(o.Width, 1280), cmp.Or(o.Height, 800)
 	o.NavigationTimeout = cmp.Or(o.NavigationTimeout, 30*time.Second)
@@ -187,15 +133,13 @@ func (b *Browser) newSession(handle Handle, options Options) *Session {
 
 // watch asks to hear of the context's tabs and downloads, and learns of the tabs it has.
 func (s devTools) watch(ctx context.Context) error {
-	conn, pages := s.browser.conn, []args{{"type": "page"}}
+	conn := s.browser.conn
 	downloads := conn.send("", "Browser.setDownloadBehavior", args{
 		"behavior": "allowAndName", "browserContextId": s.context, "downloadPath": downloadDir(s.context), "eventsEnabled": true,
 	})
-	conn.send("", "Target.setDiscoverTargets", args{"discover": true, "filter": pages})
-	var list struct {
-		Targets []targetInfo `json:"targetInfos"`
-	}
-	if err := s.browser.call(ctx, "Target.getTargets", args{"filter": pages}, &list); err != nil {
+	conn.send("", "Target.setDiscoverTargets", args{"discover": true, "filter": pagesOnly})
+	pages, err := s.browser.pages(ctx)
+	if err != nil {
 		return err
 	}
 	if err := downloads.wait(ctx, nil); rejected(err) {
@@ -205,38 +149,15 @@ func (s devTools) watch(ctx context.Context) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, info := range list.Targets {
+	for _, info := range pages {
 		s.noteTarget(info)
 	}
 	for _, t := range slices.Clone(s.tabs) {
-		if !slices.ContainsFunc(list.Targets, func(info targetInfo) bool { return info.ID == t.target }) && t.url == "" {
+		if !slices.ContainsFunc(pages, func(info targetInfo) bool { return info.ID == t.target }) && t.url == "" {
 			s.dropTab(t)
 		}
 	}
 	return nil
-}
-
-// Handle returns what Attach needs. It changes with each view and action.
-func (s *Session) Handle() Handle {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	handle := Handle{
-		Version: handleVersion, Context: s.context, Tabs: map[string]int{}, LastTab: s.lastTab,
-		NextRef: s.nextRef, Excerpt: s.excerpt, Downloads: slices.Clone(s.downloads), Pointer: s.pointer,
-	}
-	if s.browser.server != nil {
-		handle.Pages = map[string][2]string{}
-	}
-	for _, t := range s.tabs {
-		handle.Tabs[t.target] = t.number
-		if s.browser.server != nil && t != s.current && len(t.url) <= longestKept {
-			handle.Pages[t.target] = [2]string{t.url, clip(t.title, 80)}
-		}
-	}
-	if s.current != nil {
-		handle.Current = s.current.number
-	}
-	return handle
 }
 
 // Close ends the session, with its tabs, cookies and downloads.

@@ -42,8 +42,8 @@ type tab struct {
 
 	// frames holds the documents in which the walker is installed, by frame id.
 	frames map[string]*frame
-	// pulse is a request for the top document's world that no one has used yet. It saves a round trip.
-	pulse *reply
+	// earlyWorld is a request for the top document's world that no one has used yet. It saves a round trip.
+	earlyWorld *reply
 	// owners says which frame gave each ref. It stays empty on a page without frames.
 	owners map[int]*frame
 }
@@ -227,4 +227,19 @@ func (s *Session) closeTab(ctx context.Context, t *tab) error {
 		return err
 	}
 	return s.protocol.switchTab(ctx, next)
+}
+
+// RefreshTabs brings the titles in [Session.Tabs] up to date, since the browser does not announce them.
+func (s *Session) RefreshTabs(ctx context.Context) error { return s.protocol.refreshTabs(ctx) }
+
+func (s devTools) refreshTabs(ctx context.Context) error {
+	pages, err := s.browser.pages(ctx)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, info := range pages {
+		if t := s.tabOf(info.ID); t != nil {
+			t.title = info.Title
+		}
+	}
+	return err
 }

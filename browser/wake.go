@@ -26,7 +26,7 @@ func (s devTools) wake(ctx context.Context) error {
 	}
 	pulse := t.link.requestWorld(t.target)
 	s.mu.Lock()
-	t.pulse = pulse
+	t.earlyWorld = pulse
 	s.mu.Unlock()
 	remedies := []struct {
 		after time.Duration

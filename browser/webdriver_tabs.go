@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -186,99 +185,4 @@ func (w *webDriver) prepareHistory(_ context.Context, t *tab, way Verb) (func(co
 		}
 		return err
 	}, nil
-}
-
-func (c Cookie) forDriver() args {
-	fields := args{"name": c.Name, "value": c.Value, "path": c.Path, "httpOnly": c.HTTPOnly, "secure": c.Secure}
-	if strings.HasPrefix(c.Domain, ".") {
-		fields["domain"] = c.Domain // Any domain would send it to subdomains too.
-	}
-	if c.Expires > 0 {
-		fields["expiry"] = int64(c.Expires)
-	}
-	// Firefox says None of a cookie that said nothing.
-	if c.SameSite != "" && (c.SameSite != "None" || c.Secure) {
-		fields["sameSite"] = c.SameSite
-	}
-	return fields
-}
-
-// sentTo reports whether a cookie belongs to a host.
-func (c Cookie) sentTo(host string) bool {
-	return host == strings.TrimPrefix(c.Domain, ".") || strings.HasPrefix(c.Domain, ".") && strings.HasSuffix(host, c.Domain)
-}
-
-// cookies can read only those that the current page would be sent.
-func (w *webDriver) cookies(ctx context.Context, earlier []Cookie) func() ([]Cookie, error) {
-	return func() ([]Cookie, error) {
-		t, err := w.currentTab(ctx)
-		if err == nil {
-			err = w.goTo(ctx, t, nil)
-		}
-		if err != nil {
-			return nil, err
-		}
-		here, err := url.Parse(t.url)
-		if err != nil || !strings.HasPrefix(here.Scheme, "http") {
-			return slices.Clone(earlier), nil //nolint:nilerr // Such a page has no cookies.
-		}
-		var shown []struct {
-			Cookie
-			Expiry int64 `json:"expiry"`
-		}
-		err = w.command(ctx, http.MethodGet, "cookie", nil, &shown)
-		all := slices.DeleteFunc(slices.Clone(earlier), func(c Cookie) bool { return c.sentTo(here.Hostname()) && strings.HasPrefix(here.Path, c.Path) })
-		for _, c := range shown {
-			c.Expires = float64(cmp.Or(c.Expiry, -1))
-			all = append(all, c.Cookie)
-		}
-		return all, err
-	}
-}
-
-// restore leaves a joined session as it is: what it holds is its owner's.
-func (w *webDriver) restore(ctx context.Context, saved Checkpoint) error {
-	if w.browser.server.joined != "" {
-		return nil
-	}
-	first := w.current
-	return w.restoreTabs(ctx, saved, func(old SavedTab) (t *tab, err error) {
-		if t, first = first, nil; t == nil {
-			if t, err = w.openTab(ctx); err != nil {
-				return nil, err
-			}
-		}
-		w.mu.Lock()
-		t.number, w.lastTab = old.Number, max(w.lastTab, old.Number)
-		w.mu.Unlock()
-		return t, w.restoreOrigin(ctx, t, old, saved)
-	})
-}
-
-// restoreOrigin puts back what a tab's site stored. That takes a page of the site, and one that runs none of its scripts.
-func (w *webDriver) restoreOrigin(ctx context.Context, t *tab, old SavedTab, saved Checkpoint) error {
-	origin := originOf(old.URL)
-	address, refused := w.checkAddress(origin+"/robots.txt", "")
-	if refused != nil || w.navigate(ctx, t, address) != nil {
-		return nil //nolint:nilerr // The tab's own page reports a site that cannot be opened.
-	}
-	top, err := w.enterTop(ctx, t)
-	if err != nil || originOf(t.url) != origin {
-		return err
-	}
-	here, _ := url.Parse(address) // It has been checked.
-	for _, c := range saved.Cookies {
-		if c.sentTo(here.Hostname()) {
-			_ = w.send(ctx, http.MethodPost, "cookie", args{"cookie": c.forDriver()}, nil) // One bad cookie must not cost the rest.
-		}
-	}
-	if old.Origin != origin {
-		old.Storage = nil
-	}
-	for kind, items := range map[string]map[string]string{"localStorage": saved.Storage[origin], "sessionStorage": old.Storage} {
-		if len(items) > 0 {
-			err = errors.Join(err, top.call(ctx, nil, "store", kind, items))
-		}
-	}
-	return err
 }

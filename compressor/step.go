@@ -15,14 +15,16 @@ const (
 
 	// shownOptions bounds a closed drop-down, which shows a person none. Find and read give them all.
 	shownOptions = 15
-	outlineShare = 5 // An outline takes at most a fifth of the budget.
+	// smallestCanvas is an area in pixels. Anything less is an icon or a sparkline.
+	smallestCanvas = 200 * 200
+	outlineShare   = 5 // An outline takes at most a fifth of the budget.
 )
 
 // Options says which view of a page to render.
 type Options struct {
 	// Full gives the whole page, whatever its size.
 	Full bool
-	// Budget bounds any other view, in tokens. Zero means [DefaultBudget].
+	// Budget bounds any other view, in tokens. Zero means [DefaultBudget], and the least is 300.
 	Budget int
 	// Notes are lines for the header, such as the list of tabs.
 	Notes []string
@@ -53,19 +55,24 @@ func Render(page *Page, options Options) View {
 		head, room = append(head, line{text: "On screen now:"}), room-6
 	}
 	if !page.Partial {
-		if whole := markChanges((&renderer{folds: true, maxOptions: shownOptions}).render(page.Root)); size(whole) <= room {
+		if whole := stepLines(page, false, shownOptions); size(whole) <= room {
 			return join(page, head, whole)
 		}
 	}
 
 	where := []line{{text: position(page)}}
 	room -= size(where)
-	screen := markChanges((&renderer{folds: true, screenOnly: true, maxOptions: shownOptions}).render(page.Root))
+	screen := stepLines(page, true, shownOptions)
 	if size(screen) > room {
-		screen = markChanges((&renderer{folds: true, screenOnly: true, maxOptions: 1}).render(page.Root))
+		screen = stepLines(page, true, 1)
 	}
 	screen = fit(screen, room)
 	return partial(join(page, head, screen, where, outline(page, min(room-size(screen), options.budget()/outlineShare))))
+}
+
+// stepLines renders for a budgeted view, which folds long runs and marks what changed.
+func stepLines(page *Page, screenOnly bool, maxOptions int) []line {
+	return markChanges((&renderer{folds: true, screenOnly: screenOnly, maxOptions: maxOptions}).render(page.Root))
 }
 
 func partial(view View) View {
@@ -143,7 +150,7 @@ func markChanges(lines []line) []line {
 }
 
 func join(page *Page, parts ...[]line) View {
-	view := View{URL: page.URL, Title: page.Title, Controls: []Control{}}
+	view := View{URL: page.URL, Title: page.Title, Controls: []Control{}, MostlyCanvas: page.Drawn >= max(smallestCanvas, 3*page.Written)}
 	var text strings.Builder
 	seen := map[string]bool{}
 	for _, l := range slices.Concat(parts...) {

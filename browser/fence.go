@@ -1,0 +1,32 @@
+package browser
+
+import (
+	"context"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// Fence returns options under which the browser itself keeps a new session to some hosts and
+// their subdomains, with or without a connection: all else goes to a proxy that cannot exist.
+// A host may have a port.
+func (o Options) Fence(hosts []string) Options {
+	o.ProxyServer, o.ProxyBypass = "http://fence.invalid:1", "<-loopback>"
+	for _, host := range hosts {
+		o.ProxyBypass += ";" + host
+		if name := (&url.URL{Host: host}).Hostname(); !strings.Contains(name, ":") && !endsInNumber.MatchString(name) {
+			o.ProxyBypass += ";*." + host
+		}
+	}
+	return o
+}
+
+// HoldsFence tries whether the browser honours [Options.Fence], on a name that cannot exist.
+func (b *Browser) HoldsFence(ctx context.Context) (bool, error) {
+	s, err := b.Open(ctx, Options{Transient: true, NavigationTimeout: 15 * time.Second}.Fence(nil))
+	if err != nil {
+		return false, err
+	}
+	_, err = s.Do(ctx, Action{Do: Goto, URL: "http://outside.invalid/"})
+	return err != nil && strings.Contains(err.Error(), "ERR_PROXY_CONNECTION_FAILED"), s.Close(ctx)
+}
