@@ -55,7 +55,7 @@ func (s *step) replaceSession(ctx, lasting context.Context) error {
 		if err := s.lease.save(lasting, s.task); err != nil {
 			return err
 		}
-		if err := s.browser.Dispose(ctx, state.Session.Context); err != nil {
+		if err := s.browser.CloseContext(ctx, state.Session.Context); err != nil {
 			return fmt.Errorf("close the task's old tabs: %w", err)
 		}
 	}
@@ -68,7 +68,7 @@ func (s *step) replaceSession(ctx, lasting context.Context) error {
 	} else {
 		s.session, err = s.browser.Rebuild(ctx, *s.checkpoint, s.browserOptions())
 	}
-	if errors.Is(err, browser.ErrTaken) {
+	if errors.Is(err, browser.ErrNoRoom) {
 		return fmt.Errorf("%w: %w", ErrBusy, err)
 	} else if err != nil {
 		return fmt.Errorf("open a tab for the task: %w", err)
@@ -98,7 +98,7 @@ func (s *step) handle() *browser.Handle {
 
 // start loads the first page. It is not journalled: the user asked for this very address.
 func (s *step) start(ctx context.Context) error {
-	if _, joins := s.browser.WebDriver(); joins && s.task.Options.URL == "" && s.startURL == "" {
+	if s.browser.JoinsSession() && s.task.Options.URL == "" && s.startURL == "" {
 		s.task.State.Started = true // It starts where the session's owner left it.
 		return nil
 	}

@@ -57,5 +57,5 @@ func (r remoteBrowser) Release(ctx context.Context, task *Task) error {
 		return err
 	}
 	defer connected.Close()
-	return connected.Dispose(ctx, task.State.Session.Context)
+	return connected.CloseContext(ctx, task.State.Session.Context)
 }

@@ -180,7 +180,7 @@ func (s *step) leavePage(ctx, lasting context.Context, task *Task) {
 // and for a browser that serves one task alone.
 func (s *step) mayStayOpen() bool {
 	_, rented := s.worker.Browsers.(interface{ ServesOneTask() })
-	byWebDriver, _ := s.browser.WebDriver()
+	byWebDriver := s.browser.UsesWebDriver()
 	return len(s.secrets.all) == 0 && !rented && !byWebDriver
 }
 

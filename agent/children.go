@@ -53,7 +53,7 @@ func (c child) task(parent *Task) (*Task, error) {
 
 // spawn plans children. Each gets an equal share of what is left of the budget, and so does the parent.
 func (s *step) spawn(errands []Errand) (detail string, err error) {
-	if byWebDriver, _ := s.browser.WebDriver(); byWebDriver {
+	if s.browser.UsesWebDriver() {
 		return "", errors.New("this browser cannot run child tasks: do the look-ups yourself")
 	}
 	task, shares := s.task, len(errands)+1

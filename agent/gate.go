@@ -77,7 +77,7 @@ func (s *step) browserOptions() browser.Options {
 	for _, own := range g.reach.own {
 		rules.Ports = append(rules.Ports, (&url.URL{Host: own}).Port())
 	}
-	if byWebDriver, _ := s.browser.WebDriver(); byWebDriver {
+	if s.browser.UsesWebDriver() {
 		rules = nil // checkBrowser has refused a task that needs it.
 	}
 	options := browser.Options{Gate: rules, CheckURL: g.checkURL, ProxyServer: g.options.Proxy}

@@ -14,7 +14,7 @@ func CheckProfile(state []byte) error {
 }
 
 func readProfile(state []byte) (browser.Checkpoint, error) {
-	login, err := browser.ReadStorageState(state)
+	login, err := browser.ParseStorageState(state)
 	if err != nil {
 		return login, invalid("the login cannot be used: %v", err)
 	}

@@ -25,7 +25,7 @@ func (s secrets) hiding() func(string) bool {
 
 // showLive stores the page as the task's Screen, at one pixel for each of the viewport's.
 func (s *step) showLive(ctx context.Context) ([]byte, error) {
-	picture, err := s.session.Look(ctx, browser.PictureOptions{Plain: true, Hide: s.secrets.hiding()})
+	picture, err := s.session.Picture(ctx, browser.PictureOptions{Plain: true, Hide: s.secrets.hiding()})
 	if err != nil {
 		return nil, fmt.Errorf("take a screenshot: %w", err)
 	}

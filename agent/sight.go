@@ -90,7 +90,7 @@ func (s *step) takePicture(ctx context.Context) (browser.Picture, error) {
 			options.Mark = append(options.Mark, control.Ref)
 		}
 	}
-	picture, err := s.session.Look(ctx, options)
+	picture, err := s.session.Picture(ctx, options)
 	for i, tab := range picture.Tabs {
 		picture.Tabs[i].URL, picture.Tabs[i].Title = clip(s.secrets.redact(tab.URL), maxText), clip(s.secrets.redact(tab.Title), maxName)
 	}

@@ -20,11 +20,7 @@ var gestureVerbs = []browser.Verb{
 }
 
 // Gesture is a person's use of the mouse, the keyboard or the address bar.
-type Gesture struct {
-	browser.Action
-	// Distance is how far to scroll, in pixels. Zero means most of a screen.
-	Distance int `json:"distance,omitempty"`
-}
+type Gesture struct{ browser.Action }
 
 // person is what someone who works a task's browser by hand has asked for. Like a message
 // it can be written at any time, and it is acted on only while no step holds the task.

@@ -82,7 +82,6 @@ func (s *step) followPerson(ctx, lasting context.Context, batches [][]byte) (err
 
 func (s *step) gesture(ctx, lasting context.Context, gesture Gesture) (detail string, err error) {
 	a := &attempt{step: s, action: gesture.Action}
-	a.action.Pixels = gesture.Distance
 	if len(s.secrets.named(gesture.Text)) > 0 {
 		return "", errors.New("only the planner can type a secret by its name")
 	}

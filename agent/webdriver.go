@@ -41,7 +41,7 @@ func (t *Task) checkWebDriver() error {
 
 // checkBrowser refuses a browser that cannot enforce what the task and the worker ask for.
 func (s *step) checkBrowser() error {
-	switch byWebDriver, _ := s.browser.WebDriver(); {
+	switch byWebDriver := s.browser.UsesWebDriver(); {
 	case !byWebDriver:
 		return nil
 	case s.worker.RefusePrivate:

@@ -176,7 +176,7 @@ func TestScrollingInnerAndSideways(t *testing.T) {
 		<div aria-label=Strip style="width:200px;overflow:auto" onscroll="a.textContent = 'across ' + scrollLeft"><div style="width:900px">Wide</div></div>
 		<p id=a></p><p id=b></p><main style="height:600px;overflow:auto" onscroll="b.textContent = 'down ' + scrollTop"><div style="height:5000px">Tall</div></main>`)
 	v.do(browser.Action{Do: browser.Scroll, Direction: "right", Ref: v.ref("Strip")})
-	v.do(browser.Action{Do: browser.Scroll, Direction: "down", Pixels: 300})
+	v.do(browser.Action{Do: browser.Scroll, Direction: "down", Distance: 300})
 	v.sees("across 170", "down 300")
 	v.do(browser.Action{Do: browser.Scroll, Direction: "top"})
 	v.sees("down 0")

@@ -44,6 +44,8 @@ type Action struct {
 	Key string `json:"key,omitempty"`
 	// Direction is up, down, left, right, top or bottom.
 	Direction string `json:"direction,omitempty"`
+	// Distance is how far to scroll, in CSS pixels. Zero means most of a screen.
+	Distance int `json:"distance,omitempty"`
 	// To is the ref that a drag ends on.
 	To   string `json:"to,omitempty"`
 	Tab  int    `json:"tab,omitempty"`
@@ -58,9 +60,7 @@ type Action struct {
 
 	// Selector is a CSS selector that stands in for Ref and must match one element.
 	Selector string `json:"-"`
-	// Pixels is how far to scroll. Zero means most of a screen.
-	Pixels int    `json:"-"`
-	Files  []File `json:"-"`
+	Files    []File `json:"-"`
 }
 
 // File is a file by content, since the browser may have another disk.

@@ -137,8 +137,8 @@ func (b *Browser) Contexts(ctx context.Context) ([]string, error) {
 	return list.IDs, err
 }
 
-// Dispose closes a context with its tabs and cookies. It is no error if it is gone already.
-func (b *Browser) Dispose(ctx context.Context, contextID string) error {
+// CloseContext closes a context with its tabs and cookies. It is no error if it is gone already.
+func (b *Browser) CloseContext(ctx context.Context, contextID string) error {
 	if b.server != nil {
 		return b.server.end(ctx, contextID)
 	}

@@ -9,8 +9,8 @@ import (
 var (
 	// ErrUnreachable means that no browser answers at the endpoint.
 	ErrUnreachable = errors.New("cannot reach the browser")
-	// ErrTaken means that a WebDriver server has as many sessions as it can hold.
-	ErrTaken = errors.New("the WebDriver server has no room for a session")
+	// ErrNoRoom means that a WebDriver server has as many sessions as it can hold.
+	ErrNoRoom = errors.New("the WebDriver server has no room for a session")
 	// ErrGone means that the connection, the session or its tab was lost or no longer responds.
 	ErrGone = errors.New("the browser session is gone")
 	// ErrRefused means that an action failed in a known way, and nothing of it is still under way.
@@ -20,8 +20,8 @@ var (
 	ErrStale = errors.New("stale ref")
 	// ErrNoElement is a refusal of a ref that was never given, or a selector that matches nothing.
 	ErrNoElement = errors.New("no such element")
-	// ErrNoKey is a refusal of a name that is no key's.
-	ErrNoKey = errors.New("no such key")
+	// ErrUnknownKey is a refusal of a name that is no key's.
+	ErrUnknownKey = errors.New("no such key")
 	// ErrAmbiguous is a refusal of a selector that matches several elements.
 	ErrAmbiguous = errors.New("several elements match")
 	// ErrSiteUnreachable is a refusal of an address at which no server took the connection.

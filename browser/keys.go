@@ -86,7 +86,7 @@ func parseChord(text string) (chord, error) {
 	for i, name := range names {
 		key := keyNamed(strings.TrimSpace(name), keys)
 		if key == nil || i < len(names)-1 && modifierBits[key.Key] == 0 || len(keys) > len(modifierBits) {
-			return nil, refuseAs(ErrNoKey, "%q is not a key: use a name such as Enter, Escape, ArrowDown or Control+A, and type for text", clip(text, 40))
+			return nil, refuseAs(ErrUnknownKey, "%q is not a key: use a name such as Enter, Escape, ArrowDown or Control+A, and type for text", clip(text, 40))
 		}
 		keys = append(keys, key)
 	}

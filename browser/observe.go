@@ -25,7 +25,7 @@ type ViewOptions struct {
 
 // Observe returns the current tab as a planner reads it.
 func (s *Session) Observe(ctx context.Context, options ViewOptions) (compressor.View, error) {
-	render := compressor.Options{Full: options.Full, Budget: options.Budget, ExcerptAlone: options.ExcerptAlone}
+	render := compressor.RenderOptions{Full: options.Full, Budget: options.Budget, ExcerptAlone: options.ExcerptAlone}
 	var walk walkOptions
 	if !options.Full {
 		if render.Excerpt = s.excerpt; s.excerpt == nil {

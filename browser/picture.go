@@ -75,19 +75,19 @@ type screenFacts struct {
 	Length float64 `json:"length"`
 }
 
-// Look returns a picture of the current tab. The page is not touched.
-func (s *Session) Look(ctx context.Context, options PictureOptions) (Picture, error) {
+// Picture returns a picture of the current tab. The page is not touched.
+func (s *Session) Picture(ctx context.Context, options PictureOptions) (Picture, error) {
 	ctx, cancel := context.WithTimeout(ctx, prepareTimeout)
 	defer cancel()
 	for try := 0; ; try++ {
-		picture, err := s.lookOnce(ctx, options)
+		picture, err := s.pictureOnce(ctx, options)
 		if !errors.Is(err, errReplaced) || try == replacedRetries {
 			return picture, err
 		}
 	}
 }
 
-func (s *Session) lookOnce(ctx context.Context, options PictureOptions) (Picture, error) {
+func (s *Session) pictureOnce(ctx context.Context, options PictureOptions) (Picture, error) {
 	top, err := s.topFrame(ctx)
 	if err != nil {
 		return Picture{}, err

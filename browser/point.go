@@ -52,7 +52,7 @@ func (s *Session) prepareWheel(ctx context.Context, action Action, way point) (*
 	if err != nil {
 		return nil, err
 	}
-	distance := cmp.Or(float64(action.Pixels), sub.Size*screenShare)
+	distance := cmp.Or(float64(action.Distance), sub.Size*screenShare)
 	return s.input(action, sub.Target, sub.frame, func(ctx context.Context) error {
 		err := s.protocol.wheel(ctx, sub.frame, *sub.Point, point{way.X * distance, way.Y * distance})
 		sub.frame.post("nextFrame")

@@ -16,7 +16,7 @@ import (
 
 func (v *visitor) look(options browser.PictureOptions) (browser.Picture, image.Image) {
 	v.Helper()
-	picture, err := v.session.Look(v.Context(), options)
+	picture, err := v.session.Picture(v.Context(), options)
 	if err != nil {
 		v.Fatal(err)
 	}

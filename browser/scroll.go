@@ -30,6 +30,9 @@ func (s *Session) prepareScroll(ctx context.Context, action Action) (*Input, err
 	if err != nil {
 		return nil, err
 	}
+	if action.Distance < 0 {
+		return nil, refuse("a distance cannot be negative: give the opposite direction")
+	}
 	if where != (locator{}) && action.Direction == "" {
 		return s.prepareReveal(ctx, action)
 	}
@@ -42,7 +45,7 @@ func (s *Session) prepareScroll(ctx context.Context, action Action) (*Input, err
 	}
 	if action.At != nil {
 		if action.Direction = direction; jump != "" {
-			action.Pixels = toTheEnd
+			action.Distance = toTheEnd
 		}
 		return s.prepareWheel(ctx, action, way)
 	}
@@ -58,7 +61,7 @@ func (s *Session) prepareScroll(ctx context.Context, action Action) (*Input, err
 	if err != nil {
 		return nil, err
 	}
-	distance := cmp.Or(float64(action.Pixels), box.Size*screenShare)
+	distance := cmp.Or(float64(action.Distance), box.Size*screenShare)
 	if jump != "" && box.Room {
 		distance, box.Point = toTheEnd, nil
 	}

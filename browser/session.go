@@ -163,7 +163,7 @@ func (s devTools) watch(ctx context.Context) error {
 // Close ends the session, with its tabs, cookies and downloads.
 func (s *Session) Close(ctx context.Context) error {
 	defer s.browser.conn.forget(s)
-	return s.browser.Dispose(ctx, s.context)
+	return s.browser.CloseContext(ctx, s.context)
 }
 
 // await blocks until a test passes, which runs with mu held after each event.

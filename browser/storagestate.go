@@ -39,9 +39,9 @@ type stateItem struct {
 	Value string `json:"value"`
 }
 
-// ReadStorageState turns Playwright's storage state into a checkpoint with no tabs.
+// ParseStorageState turns Playwright's storage state into a checkpoint with no tabs.
 // It leaves out IndexedDB. Its errors quote no value.
-func ReadStorageState(data []byte) (Checkpoint, error) {
+func ParseStorageState(data []byte) (Checkpoint, error) {
 	if len(data) > MaxStorageState {
 		return Checkpoint{}, fmt.Errorf("it is larger than %d MB", MaxStorageState>>20)
 	}
@@ -81,7 +81,7 @@ func ReadStorageState(data []byte) (Checkpoint, error) {
 	return saved, nil
 }
 
-// StorageState returns the checkpoint's cookies and localStorage in the form that [ReadStorageState] takes.
+// StorageState returns the checkpoint's cookies and localStorage in the form that [ParseStorageState] takes.
 func (c Checkpoint) StorageState() ([]byte, error) {
 	state := storageState{Cookies: []stateCookie{}, Origins: []stateOrigin{}}
 	for _, cookie := range c.Cookies {

@@ -11,12 +11,12 @@ func FuzzStorageState(f *testing.F) {
 	f.Add([]byte(`{"cookies": [{"name": "a", "value": "b", "domain": ".a.test", "expires": -1, "partitionKey": "https://b.test"}],
 		"origins": [{"origin": "https://a.test/", "localStorage": [{"name": "c", "value": "d"}]}]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		read, err := browser.ReadStorageState(data)
+		read, err := browser.ParseStorageState(data)
 		if err != nil {
 			return
 		}
 		written, _ := read.StorageState()
-		if reread, err := browser.ReadStorageState(written); err == nil {
+		if reread, err := browser.ParseStorageState(written); err == nil {
 			if again, _ := reread.StorageState(); !bytes.Equal(written, again) {
 				t.Fatalf("%s became %s", written, again)
 			}

@@ -64,10 +64,11 @@ func (w WebDriver) Connect() (*Browser, error) {
 	return &Browser{conn: noDevTools(), endpoint: address, server: server}, nil
 }
 
-// WebDriver reports whether the browser is reached by WebDriver, and whether it joins a session that is someone else's.
-func (b *Browser) WebDriver() (is, joins bool) {
-	return b.server != nil, b.server != nil && b.server.joined != ""
-}
+// UsesWebDriver reports whether the browser is reached by WebDriver.
+func (b *Browser) UsesWebDriver() bool { return b.server != nil }
+
+// JoinsSession reports whether its sessions join a WebDriver session that is someone else's.
+func (b *Browser) JoinsSession() bool { return b.server != nil && b.server.joined != "" }
 
 // driverServer speaks the W3C WebDriver protocol.
 type driverServer struct {
@@ -167,7 +168,7 @@ func (d *driverServer) start(ctx context.Context, options Options) (string, erro
 	err := d.do(ctx, http.MethodPost, "session", args{"capabilities": args{"alwaysMatch": wanted}}, &started)
 	switch {
 	case failure(err) != "" && sessionsTaken.MatchString(err.Error()):
-		return "", fmt.Errorf("%w (%w): let its other task finish, or restart it if it has none", ErrTaken, err)
+		return "", fmt.Errorf("%w (%w): let its other task finish, or restart it if it has none", ErrNoRoom, err)
 	case failure(err) != "":
 		return "", fmt.Errorf("%w: the WebDriver server started no session (%w)", ErrUnreachable, err)
 	}

@@ -37,7 +37,7 @@ func keyValue(key *kb.Key) (string, error) {
 		}
 	}
 	if key.Text == "" {
-		return "", refuseAs(ErrNoKey, "WebDriver has no key %s", key.Key)
+		return "", refuseAs(ErrUnknownKey, "WebDriver has no key %s", key.Key)
 	}
 	return key.Text, nil
 }

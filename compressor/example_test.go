@@ -21,7 +21,7 @@ func ExampleRender() {
 	if err := json.Unmarshal([]byte(walked), &page); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(compressor.Render(&page, compressor.Options{Full: true}).Text)
+	fmt.Println(compressor.Render(&page, compressor.RenderOptions{Full: true}).Text)
 	// Output:
 	// Tea <https://example.com/>
 	// # Green tea

@@ -21,7 +21,7 @@ type Excerpt struct {
 
 // Summary says in a line what the excerpt holds, or why the page has no such excerpt.
 func (e Excerpt) Summary(page *Page, budget int) (string, error) {
-	lines, err := e.lines(page, Options{Budget: budget}.budget())
+	lines, err := e.lines(page, RenderOptions{Budget: budget}.budget())
 	if err != nil {
 		return "", err
 	}

@@ -22,7 +22,7 @@ func control(ref int, role, text string) *Node {
 
 func body(t *testing.T, nodes ...*Node) string {
 	t.Helper()
-	_, text, _ := strings.Cut(Render(&Page{Root: block(nodes...)}, Options{Full: true}).Text, "\n")
+	_, text, _ := strings.Cut(Render(&Page{Root: block(nodes...)}, RenderOptions{Full: true}).Text, "\n")
 	return text
 }
 
@@ -63,10 +63,10 @@ func TestFindReachesOptionsThatTheViewCounts(t *testing.T) {
 		list.Options = append(list.Options, strconv.Itoa(1900+year))
 	}
 	page := &Page{Root: block(list)}
-	if text := Render(page, Options{}).Text; !strings.Contains(text, "85 more") || strings.Contains(text, "1984") {
+	if text := Render(page, RenderOptions{}).Text; !strings.Contains(text, "85 more") || strings.Contains(text, "1984") {
 		t.Errorf("got %s", text)
 	}
-	if text := Render(page, Options{Excerpt: &Excerpt{Find: "1984"}}).Text; !strings.Contains(text, "1983 | 1984") {
+	if text := Render(page, RenderOptions{Excerpt: &Excerpt{Find: "1984"}}).Text; !strings.Contains(text, "1983 | 1984") {
 		t.Errorf("got %s", text)
 	}
 }
@@ -104,7 +104,7 @@ var (
 func TestFullViewKeepsEveryWordInOrderAndForgesNoRef(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		page, count := somePage(t)
-		view := Render(page, Options{Full: true})
+		view := Render(page, RenderOptions{Full: true})
 		found := shownWord.FindAllStringSubmatch(view.Text, -1)
 		for i := range count {
 			if len(found) != count || found[i][1] != strconv.Itoa(i+1) {
@@ -129,8 +129,8 @@ func TestFullViewKeepsEveryWordInOrderAndForgesNoRef(t *testing.T) {
 func TestStepViewKeepsToAnyBudget(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		page, _ := somePage(t)
-		options := Options{
-			Budget:  rapid.IntRange(MinBudget, 1500).Draw(t, "budget"),
+		options := RenderOptions{
+			Budget:  rapid.IntRange(minBudget, 1500).Draw(t, "budget"),
 			Excerpt: rapid.SampledFrom([]*Excerpt{nil, {}, {Find: "word"}, {Part: 2}}).Draw(t, "excerpt"),
 		}
 		if text := Render(page, options).Text; Tokens(text) > options.Budget {
@@ -144,7 +144,7 @@ func TestReadingPartByPartGivesTheWholePage(t *testing.T) {
 		page, count := somePage(t)
 		var all strings.Builder
 		for part := 1; ; part++ {
-			lines, err := Excerpt{Part: part}.lines(page, MinBudget)
+			lines, err := Excerpt{Part: part}.lines(page, minBudget)
 			if err != nil {
 				break
 			}
@@ -170,7 +170,7 @@ func FuzzRender(f *testing.F) {
 			n.Walk(func(n *Node) bool { n.Level = min(max(n.Level, 0), 6); return true }) // As the walker does.
 		}
 		for _, excerpt := range []*Excerpt{nil, {Find: query}} {
-			if text := Render(&page, Options{Budget: MinBudget, Excerpt: excerpt}).Text; Tokens(text) > MinBudget {
+			if text := Render(&page, RenderOptions{Budget: minBudget, Excerpt: excerpt}).Text; Tokens(text) > minBudget {
 				t.Errorf("%d tokens", Tokens(text))
 			}
 		}
@@ -184,10 +184,10 @@ func TestALongRunOfNamelessClickablesIsFolded(t *testing.T) {
 	}
 	root.Children = append(root.Children, control(301, "button", "Save"))
 	page := &Page{Root: root}
-	if got := Render(page, Options{}).Text; !strings.Contains(got, "(297 more with no name: use read)") || !strings.Contains(got, "Save") || len(got) > 200 {
+	if got := Render(page, RenderOptions{}).Text; !strings.Contains(got, "(297 more with no name: use read)") || !strings.Contains(got, "Save") || len(got) > 200 {
 		t.Errorf("the step view is %s", got)
 	}
-	for _, options := range []Options{{Full: true}, {Excerpt: &Excerpt{}}} {
+	for _, options := range []RenderOptions{{Full: true}, {Excerpt: &Excerpt{}}} {
 		if got := Render(page, options).Text; !strings.Contains(got, "[100 clickable]") {
 			t.Errorf("with %+v the view is %s", options, got)
 		}

@@ -10,8 +10,8 @@ import (
 const (
 	// DefaultBudget is the size of a step view, in tokens.
 	DefaultBudget = 2000
-	// MinBudget leaves room for a view's header and notes.
-	MinBudget = 300
+	// minBudget leaves room for a view's header and notes.
+	minBudget = 300
 
 	// shownOptions bounds a closed drop-down, which shows a person none. Find and read give them all.
 	shownOptions = 15
@@ -20,8 +20,8 @@ const (
 	outlineShare   = 5 // An outline takes at most a fifth of the budget.
 )
 
-// Options says which view of a page to render.
-type Options struct {
+// RenderOptions says which view of a page to render.
+type RenderOptions struct {
 	// Full gives the whole page, whatever its size.
 	Full bool
 	// Budget bounds any other view, in tokens. Zero means [DefaultBudget], and the least is 300.
@@ -34,11 +34,11 @@ type Options struct {
 	ExcerptAlone bool
 }
 
-func (o Options) budget() int { return max(cmp.Or(o.Budget, DefaultBudget), MinBudget) }
+func (o RenderOptions) budget() int { return max(cmp.Or(o.Budget, DefaultBudget), minBudget) }
 
 // Render returns a planner's view of a page: all of it if that fits the budget,
 // or else its viewport and an outline of the rest.
-func Render(page *Page, options Options) View {
+func Render(page *Page, options RenderOptions) View {
 	head := header(page, options)
 	if options.Full {
 		return join(page, head, (&renderer{maxOptions: shownOptions}).render(page.Root))
@@ -49,7 +49,7 @@ func Render(page *Page, options Options) View {
 	if options.Excerpt != nil {
 		excerpt, _ := options.Excerpt.lines(page, options.budget())
 		head, room = append(head, excerpt...), room-size(excerpt)
-		if room < MinBudget || options.ExcerptAlone {
+		if room < minBudget || options.ExcerptAlone {
 			return partial(join(page, head))
 		}
 		head, room = append(head, line{text: "On screen now:"}), room-6
@@ -80,7 +80,7 @@ func partial(view View) View {
 	return view
 }
 
-func header(page *Page, options Options) []line {
+func header(page *Page, options RenderOptions) []line {
 	const longestURL = 160
 	head := []line{{text: strings.TrimSpace(escape(page.Title) + " <" + shorten(page.URL, longestURL) + ">")}}
 	for _, note := range options.Notes {

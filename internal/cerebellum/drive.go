@@ -96,7 +96,7 @@ func (p peer) drive(ctx context.Context, asked request) (object, error) {
 }
 
 func look(ctx context.Context, session *browser.Session, known *memory) (state, error) {
-	picture, err := session.Look(ctx, browser.PictureOptions{Plain: true})
+	picture, err := session.Picture(ctx, browser.PictureOptions{Plain: true})
 	seen := state{Screenshot: picture.PNG, Width: picture.Width, Height: picture.Height}
 	seen.Scrollbar.Offset, seen.Scrollbar.Height = picture.Above, picture.Shown
 	seen.Mouse.X, seen.Mouse.Y = pointerOf(session)[0], pointerOf(session)[1]
@@ -142,14 +142,14 @@ func act(ctx context.Context, session *browser.Session, asked request) (string, 
 	case next.Do == agent.Look || strings.EqualFold(next.Key, "null"):
 		return "", nil
 	case next.Direction == "left" || next.Direction == "right":
-		next.Pixels = int(asked.ScrollShare * float64(shown.Width))
+		next.Distance = int(asked.ScrollShare * float64(shown.Width))
 	case next.Do == browser.Scroll:
-		next.Pixels = int(asked.ScrollShare * float64(shown.Height))
+		next.Distance = int(asked.ScrollShare * float64(shown.Height))
 	}
 	current := session.Handle().Current
 	result, err := session.Do(ctx, next.Action)
 	switch {
-	case errors.Is(err, browser.ErrNoKey) && !strings.Contains(next.Key, "+"):
+	case errors.Is(err, browser.ErrUnknownKey) && !strings.Contains(next.Key, "+"):
 		result, err = session.Do(ctx, browser.Action{Do: browser.Type, Text: next.Key})
 	case errors.Is(err, browser.ErrNoElement) && next.Do == browser.SwitchTab:
 		return "", refusal{fmt.Errorf("there is no tab with the id %s", asked.Action.Text)}

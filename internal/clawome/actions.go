@@ -109,7 +109,7 @@ func (c *Server) scroll(direction string) deed {
 	return func(ctx context.Context, in request) (string, error) {
 		pixels, err := in.number("pixels", float64(in.config.number("scroll_pixels")), 10_000_000)
 		if err == nil && pixels >= 1 {
-			err = c.do(ctx, browser.Action{Do: browser.Scroll, Direction: direction, Pixels: int(pixels)})
+			err = c.do(ctx, browser.Action{Do: browser.Scroll, Direction: direction, Distance: int(pixels)})
 		}
 		return fmt.Sprintf("Scrolled %s %dpx", direction, int(pixels)), err
 	}

@@ -104,7 +104,7 @@ func (d *Driver) Restart(ctx context.Context, from browser.Checkpoint) error {
 		return err
 	}
 	options := d.Options
-	if byWebDriver, _ := connected.WebDriver(); byWebDriver {
+	if connected.UsesWebDriver() {
 		options.Gate = nil // It sees no requests. CheckURL still judges what actions open.
 	}
 	session, err := connected.Rebuild(ctx, from, options)

@@ -154,7 +154,7 @@ func (h *Host) tidy(ctx context.Context, endpoint string) error {
 	}
 	for _, id := range h.contexts {
 		if !slices.Contains(present, id) {
-			err = errors.Join(err, connected.Dispose(ctx, id))
+			err = errors.Join(err, connected.CloseContext(ctx, id))
 		}
 	}
 	h.contexts = present

@@ -90,7 +90,7 @@ func (s *shared) Reap(ctx context.Context, held map[string]bool) error {
 	for id, since := range strays {
 		if now.Sub(since) >= s.grace {
 			slog.WarnContext(ctx, "closing a browser context that no task holds", "context", id)
-			err = errors.Join(err, connected.Dispose(ctx, id))
+			err = errors.Join(err, connected.CloseContext(ctx, id))
 		}
 	}
 	return err

@@ -36,7 +36,6 @@ func (b *Workbench) tryPage(ctx context.Context, in *body[trial]) (out page, err
 			return err
 		}
 		for _, gesture := range in.Body.Gestures {
-			gesture.Pixels = gesture.Distance
 			result, err := session.Do(ctx, gesture.Action)
 			if out.Note = result.Detail; err != nil {
 				return err
@@ -80,7 +79,7 @@ func (b *Workbench) read(ctx context.Context, session *browser.Session, out *pag
 	if err != nil {
 		return err
 	}
-	picture, err := session.Look(ctx, browser.PictureOptions{Plain: true})
+	picture, err := session.Picture(ctx, browser.PictureOptions{Plain: true})
 	out.URL, out.PNG, out.View, out.Full = view.URL, picture.PNG, view.Text, full.Text
 	out.Tokens.HTML, out.Tokens.Full, out.Tokens.View = compressor.Tokens(html), compressor.Tokens(full.Text), compressor.Tokens(view.Text)
 	return err
