@@ -11,11 +11,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
 	"os"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -26,13 +28,17 @@ const commandTimeout = 20 * time.Second
 type Browser struct {
 	conn     *conn
 	endpoint *url.URL
+	// signed is set if the connection needed headers.
+	signed bool
 	// server is nil unless the browser is reached by WebDriver.
 	server *driverServer
 }
 
 // Connect opens a connection to a DevTools endpoint: a ws:// or wss:// address, or
-// the http:// address of a debugging port. Any headers go with the WebSocket handshake.
-// It also takes a [WebDriver.Endpoint].
+// the http:// address of a debugging port. It also takes a [WebDriver.Endpoint].
+//
+// Any headers go with the requests that connect. A browser that needs them is a vendor's, which
+// may take one connection at a time, so [Browser.Close] then waits until it has let go of this one.
 func Connect(ctx context.Context, endpoint string, headers ...http.Header) (*Browser, error) {
 	if driver, ok := webDriverAt(endpoint); ok {
 		return driver.Connect()
@@ -43,12 +49,15 @@ func Connect(ctx context.Context, endpoint string, headers ...http.Header) (*Bro
 	}
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
-	b := &Browser{endpoint: address}
+	b, header := &Browser{endpoint: address, signed: len(headers) > 0}, http.Header{}
+	for _, more := range headers {
+		maps.Copy(header, more)
+	}
 	if address.Scheme == "http" || address.Scheme == "https" {
-		endpoint, err = discover(ctx, *address)
+		endpoint, err = discover(ctx, *address, header)
 	}
 	if err == nil {
-		b.conn, err = dial(ctx, endpoint, headers)
+		b.conn, err = dial(ctx, endpoint, header)
 	}
 	if err != nil {
 		// A provider's key may be in the path or the query, so only the host is named.
@@ -60,21 +69,30 @@ func Connect(ctx context.Context, endpoint string, headers ...http.Header) (*Bro
 	return b, nil
 }
 
+// direct takes no proxy from the environment, since the WebSocket that follows takes none.
+var direct = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+
+// preferIPv4 picks among a host's addresses. A debugging port listens on IPv4 alone.
+func preferIPv4(ips []string) string {
+	return ips[max(slices.IndexFunc(ips, func(ip string) bool { return !strings.Contains(ip, ":") }), 0)]
+}
+
 // discover asks a debugging port for its WebSocket address.
-func discover(ctx context.Context, address url.URL) (string, error) {
+func discover(ctx context.Context, address url.URL, header http.Header) (string, error) {
 	// Chromium answers only if the Host header is an IP address or localhost.
 	if address.Scheme == "http" && address.Port() != "" && address.Hostname() != "localhost" {
 		ips, err := net.DefaultResolver.LookupHost(ctx, address.Hostname())
 		if err != nil {
 			return "", err
 		}
-		address.Host = net.JoinHostPort(ips[0], address.Port())
+		address.Host = net.JoinHostPort(preferIPv4(ips), address.Port())
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.JoinPath("json", "version").String(), nil)
 	if err != nil {
 		return "", err
 	}
-	response, err := http.DefaultClient.Do(request)
+	request.Header = header
+	response, err := direct.Do(request)
 	if err != nil {
 		return "", err
 	}
@@ -117,6 +135,9 @@ func (b *Browser) Close() {
 		}
 	}
 	b.conn.lose()
+	if b.signed {
+		<-b.conn.closed
+	}
 }
 
 // Shutdown makes the browser exit.
@@ -145,7 +166,7 @@ func (b *Browser) CloseContext(ctx context.Context, contextID string) error {
 	if err := b.call(ctx, "Target.disposeBrowserContext", args{"browserContextId": contextID}, nil); err != nil && !rejected(err) {
 		return err
 	}
-	return os.RemoveAll(downloadDir(contextID))
+	return os.RemoveAll(b.downloadPath(contextID, ""))
 }
 
 // startContext makes the context of a new session.

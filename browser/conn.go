@@ -28,6 +28,8 @@ type conn struct {
 	outbox chan *cdproto.Message
 	lost   chan struct{}
 	lose   func()
+	// closed follows lost, once the browser has answered the goodbye or had two seconds to.
+	closed chan struct{}
 	// absent is set for a browser that has no DevTools connection.
 	absent bool
 
@@ -48,22 +50,21 @@ type reply struct {
 	err    error
 }
 
-func dial(ctx context.Context, address string, headers []http.Header) (*conn, error) {
-	all := http.Header{}
-	for _, header := range headers {
-		maps.Copy(all, header)
-	}
-	socket, err := remote.DialContext(ctx, address, remote.WithConnHTTPHeader(all))
+func dial(ctx context.Context, address string, header http.Header) (*conn, error) {
+	socket, err := remote.DialContext(ctx, address, remote.WithConnHTTPHeader(header))
 	if err != nil {
 		return nil, err
 	}
 	c := &conn{
-		socket: socket, outbox: make(chan *cdproto.Message, 1024), lost: make(chan struct{}),
+		socket: socket, outbox: make(chan *cdproto.Message, 1024), lost: make(chan struct{}), closed: make(chan struct{}),
 		awaited: map[int64]*reply{}, listeners: map[*Session]struct{}{},
 	}
 	c.lose = sync.OnceFunc(func() {
 		close(c.lost)
-		go socket.Close() // It waits for a browser that may never answer.
+		go func() {
+			defer close(c.closed)
+			socket.Close()
+		}()
 	})
 	go c.read()
 	go c.write()

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path"
+	"path/filepath"
 	"runtime"
 	"slices"
 
@@ -26,13 +27,13 @@ type Download struct {
 
 func (d Download) running() bool { return !d.Done }
 
-// downloadDir is a path on the browser's machine, which is taken to be like this one.
-func downloadDir(contextID string) string {
-	temp := "/tmp"
-	if runtime.GOOS == "windows" {
-		temp = os.TempDir()
+// downloadPath is a context's folder on the browser's machine, or a file in it. A remote machine is taken to be a Unix.
+func (b *Browser) downloadPath(contextID, file string) string {
+	folder := "legwork-downloads-" + url.PathEscape(contextID)
+	if runtime.GOOS == "windows" && isLoopback(b.endpoint.Hostname()) {
+		return filepath.Join(os.TempDir(), folder, file)
 	}
-	return path.Join(temp, "legwork-downloads-"+url.PathEscape(contextID))
+	return path.Join("/tmp", folder, file)
 }
 
 type downloadEvent struct {
@@ -113,7 +114,7 @@ func (s *Session) ReadDownload(ctx context.Context, id string) ([]byte, error) {
 	if err := b.call(ctx, "Target.attachToTarget", args{"targetId": targetID, "flatten": true}, &attached); err != nil {
 		return nil, err
 	}
-	content, err := readFile(ctx, &link{conn: b.conn, id: attached.Session}, path.Join(downloadDir(s.context), path.Base(id)))
+	content, err := readFile(ctx, &link{conn: b.conn, id: attached.Session}, b.downloadPath(s.context, path.Base(id)))
 	if err != nil {
 		return nil, fmt.Errorf("read %q from the browser: %w", downloads[i].Name, err)
 	}

@@ -38,12 +38,15 @@ type Process struct {
 
 // FindChromium returns the path of an installed Chromium, Chrome or Edge.
 func FindChromium() (string, error) {
+	const windowsChrome, windowsEdge = `\Google\Chrome\Application\chrome.exe`, `\Microsoft\Edge\Application\msedge.exe`
 	for _, name := range []string{
 		"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge", "chrome",
 		"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 		"/Applications/Chromium.app/Contents/MacOS/Chromium",
-		`C:\Program Files\Google\Chrome\Application\chrome.exe`,
-		`C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe`,
+		"/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+		os.Getenv("HOME") + "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+		os.Getenv("ProgramFiles") + windowsChrome, os.Getenv("ProgramFiles(x86)") + windowsChrome, os.Getenv("LocalAppData") + windowsChrome,
+		os.Getenv("ProgramFiles(x86)") + windowsEdge, os.Getenv("ProgramFiles") + windowsEdge,
 		"chromium-headless-shell",
 	} {
 		if path, err := exec.LookPath(name); err == nil {
@@ -102,7 +105,9 @@ func launchArgs(opts LaunchOptions) []string {
 		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 		"--disable-dev-shm-usage", "--disable-smooth-scrolling", "--disable-auto-reload",
 		// Each session is a window, whose toolbar would start web pages of its own and triple the cost of opening it.
-		"--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI",
+		"--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI," +
+			// On Windows, Chrome and Edge may otherwise start themselves again as another process, and exit.
+			"AutoDeElevate", "--edge-skip-compat-layer-relaunch",
 	}
 	if !opts.Headed {
 		args = append(args, "--headless", "--hide-scrollbars", "--mute-audio")

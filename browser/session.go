@@ -135,7 +135,7 @@ func (b *Browser) newSession(handle Handle, options Options) *Session {
 func (s devTools) watch(ctx context.Context) error {
 	conn := s.browser.conn
 	downloads := conn.send("", "Browser.setDownloadBehavior", args{
-		"behavior": "allowAndName", "browserContextId": s.context, "downloadPath": downloadDir(s.context), "eventsEnabled": true,
+		"behavior": "allowAndName", "browserContextId": s.context, "downloadPath": s.browser.downloadPath(s.context, ""), "eventsEnabled": true,
 	})
 	conn.send("", "Target.setDiscoverTargets", args{"discover": true, "filter": pagesOnly})
 	pages, err := s.browser.pages(ctx)

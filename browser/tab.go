@@ -197,8 +197,13 @@ func (s *Session) sizeWindow(ctx context.Context, targetID string) {
 	var window struct {
 		ID int `json:"windowId"`
 	}
-	if s.browser.call(ctx, "Browser.getWindowForTarget", args{"targetId": targetID}, &window) == nil {
-		_ = s.browser.call(ctx, "Browser.setContentsSize", args{"windowId": window.ID, "width": s.options.Width, "height": s.options.Height}, nil)
+	if s.browser.call(ctx, "Browser.getWindowForTarget", args{"targetId": targetID}, &window) != nil {
+		return
+	}
+	width, height := s.options.Width, s.options.Height
+	if rejected(s.browser.call(ctx, "Browser.setContentsSize", args{"windowId": window.ID, "width": width, "height": height}, nil)) {
+		// An older Chromium can size only the whole window, of which its toolbar then takes a part.
+		_ = s.browser.call(ctx, "Browser.setWindowBounds", args{"windowId": window.ID, "bounds": args{"width": width, "height": height}}, nil)
 	}
 }
 

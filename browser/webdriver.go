@@ -171,6 +171,8 @@ func (d *driverServer) start(ctx context.Context, options Options) (string, erro
 		return "", fmt.Errorf("%w (%w): let its other task finish, or restart it if it has none", ErrNoRoom, err)
 	case failure(err) != "":
 		return "", fmt.Errorf("%w: the WebDriver server started no session (%w)", ErrUnreachable, err)
+	case err == nil && started.ID == "":
+		return "", fmt.Errorf("%w: the server does not speak W3C WebDriver: use a newer driver", ErrUnreachable)
 	}
 	return started.ID, err
 }

@@ -46,12 +46,12 @@ func (w *webDriver) cookies(ctx context.Context, earlier []Cookie) func() ([]Coo
 		}
 		var shown []struct {
 			Cookie
-			Expiry int64 `json:"expiry"`
+			Expiry float64 `json:"expiry"`
 		}
 		err = w.command(ctx, http.MethodGet, "cookie", nil, &shown)
 		all := slices.DeleteFunc(slices.Clone(earlier), func(c Cookie) bool { return c.sentTo(here.Hostname()) && strings.HasPrefix(here.Path, c.Path) })
 		for _, c := range shown {
-			c.Expires = float64(cmp.Or(c.Expiry, -1))
+			c.Expires = cmp.Or(c.Expiry, -1)
 			all = append(all, c.Cookie)
 		}
 		return all, err

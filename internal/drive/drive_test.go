@@ -33,7 +33,7 @@ func TestFilesStayInTheirRoots(t *testing.T) {
 			t.Errorf("read %s: %q, %v", path, file.Data, err)
 		}
 	}
-	for _, path := range []string{"../outside.txt", "../work-other/b.txt", "out", "up/outside.txt", "up/new/c.txt", ".env", "keys/id", "home/key", "loose", ".", ""} {
+	for _, path := range []string{"../outside.txt", "../work-other/b.txt", "out", "up/outside.txt", "up/new/c.txt", ".env", "keys/id", "home/key", "HOME/key", "loose", ".", ""} {
 		if _, err := files.Read(path); err == nil {
 			t.Errorf("%s was read", path)
 		}

@@ -48,7 +48,7 @@ func followLinks(path string) string {
 }
 
 func within(folder, path string) (string, bool) {
-	rest, err := filepath.Rel(followLinks(folder), path)
+	rest, err := filepath.Rel(folder, path)
 	return rest, err == nil && filepath.IsLocal(rest)
 }
 
@@ -59,11 +59,12 @@ func (f Files) open(path string) (*os.Root, string, error) {
 	}
 	path = followLinks(filepath.Clean(path))
 	private := slices.ContainsFunc(f.Private, func(folder string) bool {
-		_, inside := within(folder, path)
+		// A Mac's disk takes a name in any letter case.
+		_, inside := within(strings.ToLower(followLinks(folder)), strings.ToLower(path))
 		return inside
 	})
 	for _, folder := range f.Roots {
-		rest, inside := within(folder, path)
+		rest, inside := within(followLinks(folder), path)
 		if inside && !private && (rest == "." || !strings.Contains("/"+filepath.ToSlash(rest), "/.")) {
 			root, err := os.OpenRoot(folder)
 			return root, rest, err

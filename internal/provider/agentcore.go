@@ -102,10 +102,14 @@ func errorCode(err error) string {
 
 func agentCoreError(verb string, err error) error {
 	switch errorCode(err) {
-	case "ThrottlingException", "ServiceQuotaExceededException":
+	case "ThrottlingException", "ThrottledException", "ServiceQuotaExceededException":
 		return fmt.Errorf("%w: %s an AgentCore browser: %w", agent.ErrBusy, verb, err)
 	case "AccessDeniedException", "ResourceNotFoundException":
 		return misconfigured("%s an AgentCore browser: %w. Check the role's permissions, and that this region has the browser", verb, err)
+	case "ValidationException":
+		return misconfigured("%s an AgentCore browser: %w. Check LEGWORK_AGENTCORE_BROWSER", verb, err)
+	case "UnrecognizedClientException", "UnauthorizedException":
+		return misconfigured("%s an AgentCore browser: %w. Check the AWS credentials", verb, err)
 	}
 	return fmt.Errorf("%s an AgentCore browser: %w", verb, err)
 }

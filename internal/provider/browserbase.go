@@ -52,7 +52,12 @@ func (b browserbase) locate(ctx context.Context, id string) (string, error) {
 	if err == nil && session.Status != "RUNNING" && session.Status != "PENDING" {
 		err = errOver
 	}
-	return session.ConnectURL, err
+	return b.endpoint(session), err
+}
+
+// endpoint is for a session whose description may leave its address out.
+func (b browserbase) endpoint(session browserbaseSession) string {
+	return cmp.Or(session.ConnectURL, "wss://connect.browserbase.com?"+url.Values{"apiKey": {b.key}, "sessionId": {session.ID}}.Encode())
 }
 
 func (b browserbase) stop(ctx context.Context, id string) error {
@@ -96,7 +101,7 @@ func (b browserbase) call(ctx context.Context, method, path string, body any) (s
 		return session, errOver
 	case status == http.StatusTooManyRequests:
 		return session, fmt.Errorf("%w: Browserbase answered %.200s", agent.ErrBusy, answer)
-	case status/100 == 4:
+	case status/100 == 4 && status != http.StatusRequestTimeout && status != http.StatusConflict: // Its own SDKs try those two again.
 		return session, misconfigured("Browserbase answered %d (%.200s): check LEGWORK_BROWSER_KEY and the account's plan", status, answer)
 	}
 	return session, fmt.Errorf("Browserbase answered %d: %.200s", response.StatusCode, answer)
