@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"net/url"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -109,6 +110,27 @@ func TestUndoingATransformGivesThePointBack(t *testing.T) {
 		}
 		if back := placed.undo(placed.apply(p)); math.Hypot(back.X-p.X, back.Y-p.Y) > 0.001 {
 			t.Fatalf("%v came back as %v", p, back)
+		}
+	})
+}
+
+func FuzzRef(f *testing.F) {
+	for _, seed := range []string{"12", "@e12", "[12]", "-1", "@"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, ref string) {
+		if number, err := parseRef(ref); err == nil && (number < 1 || !strings.Contains(ref, strconv.Itoa(number))) {
+			t.Errorf("%q was read as %d", ref, number)
+		}
+	})
+}
+
+func FuzzWebDriverEndpoint(f *testing.F) {
+	f.Add(`{"browserName": "fire#fox + 100%"}`)
+	f.Fuzz(func(t *testing.T, capabilities string) {
+		driver := WebDriver{URL: "http://127.0.0.1:4444/session/a", Capabilities: capabilities}
+		if again, ok := webDriverAt(driver.Endpoint()); !ok || again != driver {
+			t.Errorf("%v came back as %v", driver, again)
 		}
 	})
 }

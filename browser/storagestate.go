@@ -1,16 +1,12 @@
 package browser
 
 import (
-	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"net/url"
 	"slices"
-
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
+	"strings"
 )
 
 // MaxStorageState is the size in bytes of the largest storage state that is read.
@@ -39,35 +35,21 @@ type stateItem struct {
 	Value string `json:"value"`
 }
 
-// ParseStorageState turns Playwright's storage state into a checkpoint with no tabs.
-// It leaves out IndexedDB. Its errors quote no value.
+// ParseStorageState turns Playwright's storage state, or any other file that [ParseCookies] reads,
+// into a checkpoint with no tabs. It leaves out IndexedDB. Its errors quote no value.
 func ParseStorageState(data []byte) (Checkpoint, error) {
-	if len(data) > MaxStorageState {
-		return Checkpoint{}, fmt.Errorf("it is larger than %d MB", MaxStorageState>>20)
+	cookies, origins, err := parseLogin(data)
+	if err == nil && len(cookies)+len(origins) == 0 {
+		err = errNoCookies
 	}
-	var state storageState
-	data, err := (&encoding.Decoder{Transformer: unicode.BOMOverride(encoding.Nop.NewDecoder())}).Bytes(data)
-	if err == nil {
-		err = json.Unmarshal(data, &state)
+	if err != nil {
+		return Checkpoint{}, err
 	}
-	if err != nil || len(state.Cookies)+len(state.Origins) == 0 {
-		return Checkpoint{}, errors.New(`it is not JSON with a list of "cookies" or "origins", as Playwright's storageState() writes`)
+	if i := slices.IndexFunc(cookies, func(c Cookie) bool { return c.Domain == "" }); i >= 0 {
+		return Checkpoint{}, fmt.Errorf(`cookie %d has no "domain"`, i+1)
 	}
-	saved := Checkpoint{Version: checkpointVersion, Storage: map[string]map[string]string{}}
-	for i, cookie := range state.Cookies {
-		if cookie.Domain == "" {
-			return Checkpoint{}, fmt.Errorf(`cookie %d has no "domain"`, i+1)
-		}
-		if cookie.Path = cmp.Or(cookie.Path, "/"); cookie.PartitionKey != "" {
-			cookie.Partition = args{"topLevelSite": cookie.PartitionKey, "hasCrossSiteAncestor": cookie.CrossSite}
-		}
-		// Playwright writes None for a cookie that set nothing, and Chromium takes None only with Secure.
-		if cookie.SameSite == "None" && !cookie.Secure {
-			cookie.SameSite = ""
-		}
-		saved.Cookies = append(saved.Cookies, cookie.Cookie)
-	}
-	for i, origin := range state.Origins {
+	saved := Checkpoint{Version: checkpointVersion, Cookies: cookies, Storage: map[string]map[string]string{}}
+	for i, origin := range origins {
 		address, err := url.Parse(origin.Origin)
 		if err != nil || address.Host == "" {
 			return Checkpoint{}, fmt.Errorf("origin %d is not an address such as https://example.com", i+1)
@@ -76,7 +58,7 @@ func ParseStorageState(data []byte) (Checkpoint, error) {
 		for _, item := range origin.Items {
 			items[item.Name] = item.Value
 		}
-		saved.Storage[address.Scheme+"://"+address.Host] = items
+		saved.Storage[address.Scheme+"://"+strings.ToLower(address.Host)] = items
 	}
 	return saved, nil
 }

@@ -63,8 +63,14 @@ func ParseSiteRule(name, text string) (SiteRule, error) {
 	case file.MaxItems < 0 || file.ShowHead < 0:
 		return SiteRule{}, errors.New("max_items and show_head cannot be negative")
 	}
+	if i := slices.IndexFunc(file.URLs, func(pattern string) bool { return !wholeAddress.MatchString(pattern) }); i >= 0 {
+		return SiteRule{}, fmt.Errorf(`%q can match no page, since a pattern is for the whole address: write it as "https://example.com/*"`, shorten(file.URLs[i], 100))
+	}
 	return file.SiteRule, nil
 }
+
+// wholeAddress matches a pattern that has a scheme and a path, or a wildcard that could stand for them.
+var wholeAddress = regexp.MustCompile(`(?i)^(\*|[a-z]*[*?\[]|https?://.*[/*?\[])`)
 
 //go:embed rules/*.toml
 var ruleFiles embed.FS

@@ -27,6 +27,8 @@ func TestSiteRuleErrorsNameTheCause(t *testing.T) {
 		"urls = ['*']\n[[hide]]\nselector = []": `"hide.selector" is no key`,
 		"urls = '*'":                            "line 1",
 		"\nurls = [":                            "line 2",
+		"urls = ['shop.example.com/*']":         "whole address",
+		"urls = ['https://shop.example.com']":   "whole address",
 		"version = 2\nnew = 1":                  "newer Legwork",
 		"urls = ['*']\nshow_head = -1":          "negative",
 	} {

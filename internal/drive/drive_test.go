@@ -73,3 +73,13 @@ func TestUntrustedTextHasOneStartAndOneEnd(t *testing.T) {
 		}
 	})
 }
+
+func FuzzSiteOf(f *testing.F) {
+	f.Add("Shop.Example.com:443/a?b")
+	f.Add("http://ada@[::1]:80\\a")
+	f.Fuzz(func(t *testing.T, address string) {
+		if site := SiteOf(FullAddress(address)); site != nil && (site.User != nil || site.Path+site.RawQuery+site.Fragment != "") {
+			t.Errorf("%q has the origin %s", address, site)
+		}
+	})
+}

@@ -36,7 +36,7 @@ func TestCookies(t *testing.T) {
 	u.write("c.json", `[{"name":"d"}]`)
 	u.fails("Invalid cookie file c.json: cookie 1 must have", "cookie-import", "c.json")
 	u.write("c.json", `{}`)
-	u.fails("Invalid cookie file c.json: it must hold a JSON array", "cookie-import", "c.json")
+	u.fails("Invalid cookie file c.json: it holds no cookies", "cookie-import", "c.json")
 	u.fails("Usage: browse cookie", "cookie", "plain")
 	u.fails("the browser refused a cookie", "cookie", "a=x;\ny")
 }

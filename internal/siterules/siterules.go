@@ -4,6 +4,7 @@ package siterules
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,6 +15,8 @@ import (
 
 	"github.com/legwork/legwork/compressor"
 )
+
+const maxFile = 1 << 20
 
 // Folder returns where a home folder keeps site rules and custom compressors.
 func Folder(home string) string { return filepath.Join(home, "site-rules") }
@@ -29,20 +32,30 @@ func Read(home, extension string) (files []File, err error) {
 	}
 	for _, entry := range entries {
 		name := entry.Name()
-		if !strings.EqualFold(filepath.Ext(name), extension) || strings.HasPrefix(name, ".") {
+		if entry.IsDir() || !strings.EqualFold(filepath.Ext(name), extension) || strings.HasPrefix(name, ".") {
 			continue
 		}
 		path := filepath.Join(Folder(home), name)
-		data, err := os.ReadFile(path)
-		if err == nil {
-			data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-		}
+		text, err := readText(path)
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, File{name[:len(name)-len(extension)], path, string(data)})
+		files = append(files, File{name[:len(name)-len(extension)], path, text})
 	}
 	return files, nil
+}
+
+func readText(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFile+1))
+	if len(data) > maxFile {
+		err = fmt.Errorf("%s is larger than %d MB: move it out of that folder", path, maxFile>>20)
+	}
+	return string(data), err
 }
 
 // Load returns the rules in a home folder, in the order of their names.

@@ -32,6 +32,14 @@ func TestLoad(t *testing.T) {
 	if err != nil || len(rules) != 2 || rules[0].Name != "a" || !rules[0].Matches("thé") || !rules[1].Matches("thé") {
 		t.Errorf("got %+v, %v", rules, err)
 	}
+	const rule = "urls = ['*']"
+	largest := rule + strings.Repeat("\n", 1<<20-len(rule))
+	for text, fits := range map[string]bool{largest: true, largest + "\n": false} {
+		write("c.toml", text)
+		if _, err := siterules.Load(home); (err == nil) != fits {
+			t.Errorf("%d bytes: got %v", len(text), err)
+		}
+	}
 	write("c.toml", "urls = [")
 	if _, err := siterules.Load(home); err == nil || !strings.Contains(err.Error(), "c.toml: line 1") {
 		t.Errorf("got %v", err)
