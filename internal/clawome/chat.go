@@ -69,6 +69,9 @@ func (c *Server) handleChat(mux *http.ServeMux) {
 		"POST /api/agent/stop":            c.stopTask,
 		"GET /api/models":                 c.models,
 	} {
+		if strings.HasPrefix(pattern, http.MethodPost) {
+			r = c.stirs.after(r)
+		}
 		mux.Handle(pattern, c.serve(coded(r)))
 	}
 	mux.HandleFunc("GET /api/chat/stream", c.stream)

@@ -49,6 +49,7 @@ type Server struct {
 
 	// posting keeps two first messages from starting two conversations.
 	posting sync.Mutex
+	stirs   stirs
 }
 
 // New starts nothing.

@@ -5,15 +5,17 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/legwork/legwork/internal/chat"
-	"github.com/legwork/legwork/internal/clock"
 )
 
 const (
-	streamPoll = 250 * time.Millisecond
-	heartbeat  = 25 * time.Second
+	busyPoll = 250 * time.Millisecond
+	// idlePoll finds what reaches a conversation by another API or process.
+	idlePoll  = 2 * time.Second
+	heartbeat = 25 * time.Second
 )
 
 // listener is one client of the event stream.
@@ -24,25 +26,43 @@ type listener struct {
 	told    chat.Conversation
 	started string
 	spoke   time.Time
+	stirred <-chan struct{}
 }
 
 // stream tells of each change to the active conversation. After an error, the client reconnects.
 func (c *Server) stream(w http.ResponseWriter, r *http.Request) {
 	ctx := r.Context()
+	stirred := c.stirs.next()
 	first, _, err := c.active(ctx)
 	if err != nil {
 		Refuse(w, http.StatusInternalServerError, err.Error())
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	l := &listener{Server: c, w: w, told: first}
+	l := &listener{Server: c, w: w, told: first, stirred: stirred}
 	l.emit("init", statusOf(first, 0))
-	for http.NewResponseController(w).Flush() == nil && clock.Sleep(ctx, streamPoll) && l.catchUp(ctx) == nil {
+	for http.NewResponseController(w).Flush() == nil && l.await(ctx) && l.catchUp(ctx) == nil {
 		if time.Since(l.spoke) > heartbeat {
 			l.spoke = time.Now()
 			fmt.Fprint(w, ": heartbeat\n\n")
 		}
 	}
+}
+
+// await waits until the conversation may have changed, since each look reads all of it. It reports whether the client is still there.
+func (l *listener) await(ctx context.Context) bool {
+	pause := idlePoll
+	if l.told.Status == chat.Processing {
+		pause = busyPoll
+	}
+	select {
+	case <-ctx.Done():
+		return false
+	case <-l.stirred:
+	case <-time.After(pause):
+	}
+	l.stirred = l.stirs.next()
+	return true
 }
 
 func (l *listener) emit(event string, data reply) {
@@ -114,4 +134,33 @@ func (l *listener) tell(ctx context.Context, message chat.Message) error {
 		l.emit("decision", reply{"id": shown["id"], "decision": decisionOf(message)})
 	}
 	return nil
+}
+
+// stirs tells the streams of each request that may have changed the conversation.
+type stirs struct {
+	mu     sync.Mutex
+	coming chan struct{}
+}
+
+// next returns a channel that the next such request closes.
+func (s *stirs) next() <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.coming == nil {
+		s.coming = make(chan struct{})
+	}
+	return s.coming
+}
+
+func (s *stirs) after(answer route) route {
+	return func(ctx context.Context, in request) (any, error) {
+		out, err := answer(ctx, in)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.coming != nil {
+			close(s.coming)
+			s.coming = nil
+		}
+		return out, err
+	}
 }
