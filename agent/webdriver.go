@@ -41,8 +41,8 @@ func (t *Task) checkWebDriver() error {
 
 // checkBrowser refuses a browser that cannot enforce what the task and the worker ask for.
 func (s *step) checkBrowser() error {
-	switch byWebDriver := s.browser.UsesWebDriver(); {
-	case !byWebDriver:
+	switch {
+	case !s.browser.UsesWebDriver():
 		return nil
 	case s.worker.RefusePrivate:
 		return invalid("WebDriver cannot keep pages away from private addresses, as this deployment must: use a Chromium")
