@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 var (
@@ -49,7 +49,7 @@ func parseLogin(data []byte) (cookies []Cookie, origins []stateOrigin, err error
 	if len(data) > MaxStorageState {
 		return nil, nil, fmt.Errorf("it is larger than %d MB", MaxStorageState>>20)
 	}
-	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // What is malformed is replaced.
+	data, _ = (&encoding.Decoder{Transformer: unicode.BOMOverride(encoding.Nop.NewDecoder())}).Bytes(data) // What is malformed is replaced.
 	var state struct {
 		Cookies []listedCookie `json:"cookies"`
 		Origins []stateOrigin  `json:"origins"`

@@ -5,11 +5,15 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"testing"
+	"time"
 
 	"github.com/aws/smithy-go"
 
 	"github.com/legwork/legwork/agent"
+	"github.com/legwork/legwork/internal/records"
+	"github.com/legwork/legwork/internal/records/recordstest"
 )
 
 // fate says what a task does after an error.
@@ -53,5 +57,23 @@ func TestABrowserbaseSessionWithNoAddress(t *testing.T) {
 	got, err := answering(t, http.StatusOK, `{"id": "s1", "status": "RUNNING"}`).locate(t.Context(), "s1")
 	if got != "wss://connect.browserbase.com?apiKey=key&sessionId=s1" || err != nil {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func sample[T any](t *testing.T, name string) T {
+	data, err := os.ReadFile("testdata/" + name)
+	must(t, err)
+	value, err := records.Table[T]{Store: recordstest.One(data)}.Get(t.Context(), "a")
+	must(t, err)
+	return value
+}
+
+func TestRecordsOfFormat1AreRead(t *testing.T) {
+	since := time.Date(2026, 12, 1, 9, 30, 0, 0, time.UTC)
+	if got := sample[rental](t, "rental-v1.json"); got.Session != "session1" || !got.Since.Equal(since) {
+		t.Errorf("got %+v", got)
+	}
+	if got := sample[map[string]time.Time](t, "strays-v1.json"); !got["AF29F9FD2D8077CA6B4935C8A370F76B"].Equal(since) {
+		t.Errorf("got %+v", got)
 	}
 }
