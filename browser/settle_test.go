@@ -21,6 +21,7 @@ func TestActionsWaitForWhatTheyStart(t *testing.T) {
 		"animation":   `out.animate({opacity: [0, 1]}, 400).finished.then(show)`,
 		"redirects":   `setTimeout(() => location = 'OTHER/hop?delay=200', 200)`,
 		"new frame":   `out.innerHTML = '<iframe src=OTHER/late?delay=200></iframe>'`,
+		"busy form":   `out.innerHTML = '<form action=/done></form>'; out.firstChild.submit(); for (const end = Date.now() + 200; Date.now() < end;);`,
 		"route":       `history.pushState(0, '', '/next'); setTimeout(show, 200)`,
 	}
 	pages := map[string]string{

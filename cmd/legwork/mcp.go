@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -51,10 +50,8 @@ func (a *app) serveMCP(ctx context.Context, tasks *engine.Engine, standing servi
 	}
 	ctx, stop := context.WithCancel(ctx)
 	server := mcp.New(ctx, mcp.Options{Service: queue.Service, Standing: standing, Host: host})
-	var work sync.WaitGroup
-	work.Go(func() { queue.Work(ctx) })
 	defer server.Close()
-	defer work.Wait()
+	defer inBackground(ctx, queue.Work)()
 	defer stop()
 	if err := server.ServeStdio(); ctx.Err() == nil {
 		return err
