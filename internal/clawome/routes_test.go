@@ -78,8 +78,14 @@ func TestOpenAndClose(t *testing.T) {
 
 func TestFilesOfVersion1(t *testing.T) {
 	u := newUser(t, nil)
-	if err := os.CopyFS(u.server.path(""), os.DirFS("testdata")); err != nil {
-		t.Fatal(err)
+	for _, name := range []string{"config.json", "session.json"} {
+		sample, err := os.ReadFile("testdata/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := drive.Save(u.server.path(name), string(sample)); err != nil {
+			t.Fatal(err)
+		}
 	}
 	u.ok("POST open", "").is("message", "Restored 2 tab(s) from previous session")
 	u.ok("POST scroll/down", "").is("message", "Scrolled down 120px")
