@@ -11,6 +11,9 @@ VENV := .tools/venv/bin
 FUNCTIONS := $(addprefix build-,ApiFunction StepFunction SweepFunction TriggerFunction)
 LAMBDA_ENV := GOOS=linux GOARCH=amd64 CGO_ENABLED=0
 
+# The packages whose own code shares state between goroutines.
+CONCURRENT := . ./agent ./browser $(addprefix ./internal/,batch clawome cloud/... engine gbrow host mcp model server service/... store/...)
+
 # Tests must never reach a real model, account or browser through the caller's settings.
 PRIVATE := $(filter LEGWORK_% GEMINI_% GOOGLE_% OPENAI_% ANTHROPIC_% AWS_%,$(.VARIABLES))
 TEST_ENV := env $(addprefix -u ,$(PRIVATE)) AWS_EC2_METADATA_DISABLED=true SAM_CLI_TELEMETRY=0 RAPID_SEED=1 RAPID_NOFAILFILE=true
@@ -19,14 +22,17 @@ TEST_ENV := env $(addprefix -u ,$(PRIVATE)) AWS_EC2_METADATA_DISABLED=true SAM_C
 SHELL := /usr/bin/env bash
 
 # The model SDKs are large. These halve the time to compile them, and every check shares the result.
-setup vet lint go-test: export GOFLAGS = -buildvcs=false '-gcflags=all=-l -dwarf=false'
+setup vet lint go-test race fuzz promise: export GOFLAGS = -buildvcs=false '-gcflags=all=-l -dwarf=false'
 setup vet lint: export GOGC = 400
 setup vet lint: export GOMEMLIMIT = 4GiB
 
 # The linter's cache holds paths, so one that two checkouts share reports on the wrong files.
 lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/.tools/lint-cache
 
-.PHONY: build run test setup vet lint go-test $(FUNCTIONS)
+# Archives get a Go with no known vulnerability, whichever Go is installed.
+release vuln race: export GOTOOLCHAIN = go1.27.3
+
+.PHONY: build run test setup vet lint go-test race fuzz vuln promise bench release $(FUNCTIONS)
 
 build:
 	@scripts/setup.sh go
@@ -63,6 +69,27 @@ lint: setup vet
 go-test: setup vet
 	@echo go test ./...
 	@$(TEST_ENV) go test -count=1 -vet=off -timeout 20m -p 3 ./internal/e2e ./functions ./browser ./internal/service/local ./...
+
+race: setup
+	@$(TEST_ENV) go test -race -count=1 -vet=off -timeout 30m $(CONCURRENT)
+
+fuzz: setup
+	@$(TEST_ENV) scripts/fuzz.sh
+
+vuln:
+	@scripts/setup.sh go
+	go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 $(if $(VULNDB),-db $(VULNDB)) ./...
+
+promise:
+	@scripts/setup.sh go
+	go test ./internal/promise ./cmd/legwork -run 'OnlyGrow|KeepsASample' -record
+
+bench: build
+	@bench/run.sh $(BENCH)
+
+release:
+	@scripts/setup.sh go node goreleaser
+	goreleaser release --clean $(if $(shell git tag --points-at HEAD),--skip=publish,--snapshot)
 
 # `sam build` calls these, and sets ARTIFACTS_DIR.
 build-ApiFunction: FUNCTION = api

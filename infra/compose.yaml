@@ -5,7 +5,8 @@ services:
   chromium:
     build:
       context: ..
-      dockerfile: infra/chromium.Dockerfile
+      dockerfile: infra/Dockerfile
+      target: browser
     environment:
       LEGWORK_BROWSER_TOKEN: local-browser-token
     # That token is no secret, so only this machine may reach the port.

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the named tools unless they are already there:
 #
-#   scripts/setup.sh go chromium webdrivers compiler python node golangci-lint emulator
+#   scripts/setup.sh go chromium webdrivers compiler python node golangci-lint goreleaser emulator
 #
 # Everything goes under .tools/, except the browsers, the compiler and Python, which are system packages.
 set -euo pipefail
@@ -9,6 +9,7 @@ set -euo pipefail
 GO_VERSION=1.26.8
 NODE_VERSION=22.20.0
 GOLANGCI_LINT_VERSION=2.12.2
+GORELEASER_VERSION=2.11.2
 EMULATOR=github.com/aws/aws-lambda-runtime-interface-emulator/cmd/aws-lambda-rie@v0.0.0-20261030222936-bef5c4ba774d
 
 cd "$(dirname "$0")/.."
@@ -124,18 +125,20 @@ setup_node() {
 	once node-modules "$(cksum <package-lock.json)" npm ci --no-audit --no-fund --loglevel=error
 }
 
-install_golangci_lint() {
-	rm -rf "$tools/golangci-lint" "$tools/bin/golangci-lint"
+# install_go_tool NAME VERSION PACKAGE
+install_go_tool() {
+	rm -rf "${tools:?}/$1" "$tools/bin/$1"
 	# conda-forge's build takes seconds to fetch. Compiling takes minutes.
-	if have micromamba && micromamba create --quiet --yes --prefix "$tools/golangci-lint" \
-		--override-channels --channel conda-forge "golangci-lint=$GOLANGCI_LINT_VERSION"; then
-		ln -s ../golangci-lint/bin/golangci-lint "$tools/bin/golangci-lint"
+	if have micromamba && micromamba create --quiet --yes --prefix "$tools/$1" --override-channels --channel conda-forge "$1=$2"; then
+		ln -s "../$1/bin/$1" "$tools/bin/$1"
 	else
-		GOBIN=$tools/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$GOLANGCI_LINT_VERSION"
+		GOBIN=$tools/bin go install "$3@v$2"
 	fi
 }
 
-setup_golangci_lint() { once golangci-lint "$GOLANGCI_LINT_VERSION" install_golangci_lint; }
+go_tool() { once "$1" "$2" install_go_tool "$@"; }
+setup_golangci_lint() { go_tool golangci-lint "$GOLANGCI_LINT_VERSION" github.com/golangci/golangci-lint/v2/cmd/golangci-lint; }
+setup_goreleaser() { go_tool goreleaser "$GORELEASER_VERSION" github.com/goreleaser/goreleaser/v2; }
 
 install_geckodriver() {
 	have micromamba || die "geckodriver is missing: install it (https://github.com/mozilla/geckodriver/releases), or micromamba, and run this again"
@@ -161,6 +164,6 @@ setup_emulator() { once lambda-emulator "$EMULATOR" env GOBIN="$tools/bin" go in
 
 for tool in "$@"; do
 	setup=setup_${tool//-/_}
-	declare -F "$setup" >/dev/null || die "unknown tool $tool: choose from go, chromium, webdrivers, compiler, python, node, golangci-lint and emulator"
+	declare -F "$setup" >/dev/null || die "unknown tool $tool: choose from go, chromium, webdrivers, compiler, python, node, golangci-lint, goreleaser and emulator"
 	"$setup"
 done

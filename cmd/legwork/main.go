@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -27,12 +26,22 @@ type exitError int
 
 func (e exitError) Error() string { return fmt.Sprint("exit code ", int(e)) }
 
-// commands makes the subcommands.
-var commands = []func(*app) *cobra.Command{
-	runCommand, resumeCommand, tasksCommand, statusCommand, stopCommand, approveCommand, denyCommand, tellCommand, loginCommand,
-	batchCommand, exportCommand, schedulesCommand, secretsCommand, profilesCommand, recipesCommand, skillsCommand, boostCommand, remoteCommand, browserCommand,
-	doctorCommand, setupCommand, demoCommand, serveCommand, browseCommand, sandboxCommand, keeperCommand, cerebellumCommand,
-	chatCommand, startCommand, mcpCommand,
+type commandMaker = func(*app) *cobra.Command
+
+// commands are the subcommands, as the help groups them.
+var commands = []struct {
+	title  string
+	makers []commandMaker
+}{
+	{"Getting started", []commandMaker{setupCommand, demoCommand, doctorCommand, startCommand, versionCommand}},
+	{"Tasks", []commandMaker{
+		runCommand, chatCommand, tasksCommand, statusCommand, resumeCommand, tellCommand, approveCommand, denyCommand, stopCommand,
+	}},
+	{"Accounts", []commandMaker{loginCommand, profilesCommand, secretsCommand}},
+	{"Repeating", []commandMaker{batchCommand, schedulesCommand, recipesCommand, skillsCommand, boostCommand, exportCommand}},
+	{"Servers and other programs", []commandMaker{
+		serveCommand, remoteCommand, mcpCommand, browseCommand, browserCommand, sandboxCommand, keeperCommand, cerebellumCommand,
+	}},
 }
 
 func main() {
@@ -68,9 +77,7 @@ func rootCommand(a *app) *cobra.Command {
 	root.Long = "Legwork does a web task from one sentence, in a real browser.\n" +
 		"A task survives a crash, and never repeats an action that may have reached the site."
 	root.SilenceErrors, root.SilenceUsage, root.SuggestionsMinimumDistance = true, true, 2
-	if build, ok := debug.ReadBuildInfo(); ok {
-		root.Version = build.Main.Version
-	}
+	root.Version = thisBuild().String()
 	root.Args = func(cmd *cobra.Command, args []string) error {
 		// A lone word is likelier a mistyped command than a task worth a model's time.
 		if len(args) != 1 || cmd.Flags().Changed("url") || cmd.Flags().Changed("planner-url") || !isWord(args[0]) {
@@ -90,9 +97,15 @@ func rootCommand(a *app) *cobra.Command {
 	}
 	root.PersistentFlags().StringVar(&a.home, "home", "", "`folder` for tasks and config.toml (LEGWORK_HOME; default ~/.legwork)")
 	root.PersistentFlags().StringVar(&a.browserURL, "browser-url", "", "CDP `URL` of a browser to use instead of a local Chromium (LEGWORK_BROWSER_URL)")
-	for _, command := range commands {
-		root.AddCommand(command(a))
+	for _, group := range commands {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
+		for _, makeCommand := range group.makers {
+			cmd := makeCommand(a)
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
 	}
+	a.addCompletions(root)
 	return root
 }
 

@@ -91,7 +91,7 @@ func (c *chromium) find() (string, error) {
 	if c.program == "" {
 		program, err := browser.FindChromium()
 		if err != nil {
-			return "", fmt.Errorf("%w: install one (apt install chromium, or brew install --cask google-chrome), "+
+			return "", fmt.Errorf("%w: install one (apt install chromium, brew install --cask google-chrome, or winget install Google.Chrome), "+
 				"or set LEGWORK_CHROMIUM to its path or LEGWORK_BROWSER_URL to a remote one", err)
 		}
 		return program, nil

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/legwork/legwork/internal/engine"
+)
+
+// These read a command's usage line, so that a new command completes with no more work.
+var (
+	takesTaskID = regexp.MustCompile(`^legwork \w+ (\[flags\] )?\[?ID\b`)
+	takesPath   = regexp.MustCompile(`FILE|FOLDER|PAGE|ARG`)
+)
+
+// addCompletions offers task ids where a command takes one, and file names only where it takes a file.
+func (a *app) addCompletions(cmd *cobra.Command) {
+	switch usage := cmd.UseLine(); {
+	case takesTaskID.MatchString(usage) && !cmd.HasSubCommands():
+		cmd.ValidArgsFunction = a.completeTaskID
+	case !takesPath.MatchString(usage):
+		cmd.ValidArgsFunction = cobra.NoFileCompletions
+	}
+	for _, sub := range cmd.Commands() {
+		a.addCompletions(sub)
+	}
+}
+
+func (a *app) completeTaskID(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var ids []cobra.Completion
+	if len(args) == 0 && a.server == "" {
+		// A shell has nowhere to show an error, and the command itself will report it.
+		_ = a.withEngine(cmd.Context(), func(local *engine.Engine) error {
+			tasks, err := localTasks(cmd.Context(), local, false)
+			for _, task := range tasks {
+				if strings.HasPrefix(task.ID, typed) {
+					ids = append(ids, cobra.CompletionWithDesc(task.ID, string(task.Status)+": "+line(task.Goal, 60)))
+				}
+			}
+			return err
+		})
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+}
