@@ -113,16 +113,16 @@ func (s *state) doubtGesture(action browser.Action, target browser.Target) bool 
 	}
 	// Were it loose, a click on a CAPTCHA would bar every action on its page.
 	in.What, in.ByPerson, in.Loose = "a person's "+in.What, true, false
-	doubts := slices.DeleteFunc(s.Doubts, func(old input) bool { return old.ByPerson && old.key() == in.key() && old.Form == in.Form })
+	s.Doubts = slices.DeleteFunc(s.Doubts, func(old input) bool { return old.ByPerson && old.key() == in.key() && old.Form == in.Form })
 	var theirs []int
-	for i, doubt := range doubts {
+	for i, doubt := range s.Doubts {
 		if doubt.ByPerson {
 			theirs = append(theirs, i)
 		}
 	}
 	if len(theirs) >= maxPersonsDoubts {
-		doubts = slices.Delete(doubts, theirs[0], theirs[0]+1)
+		s.Doubts = slices.Delete(s.Doubts, theirs[0], theirs[0]+1)
 	}
-	s.Doubts = append(doubts, *in)
+	s.Doubts = append(s.Doubts, *in)
 	return true
 }

@@ -39,7 +39,7 @@ func (c *olderChromium) talk(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	defer socket.CloseNow()
+	defer func() { _ = socket.CloseNow() }()
 	for {
 		var command struct {
 			ID     int

@@ -112,7 +112,7 @@ func TestTheKeyFileBindsDataToItsTaskAndItsOwner(t *testing.T) {
 	if _, err := key.Open(ctx, "a", append([]byte{sealFormat + 1}, sealed[1:]...)); !strings.Contains(fmt.Sprint(err), "newer Legwork") {
 		t.Errorf("newer data gave %v", err)
 	}
-	newer := keyFile(key + "2")
+	newer := key + "2"
 	if err := os.WriteFile(string(newer), []byte("legwork-key-2:00\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
