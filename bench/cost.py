@@ -60,6 +60,11 @@ def other_items() -> list[Item]:
     ]
 
 
+def money(dollars: float) -> str:
+    # The nudge rounds half a cent up, which a float may hold as a hair less.
+    return "under $0.01" if dollars < 0.005 else f"${dollars + 1e-9:.2f}"
+
+
 def main() -> None:
     used = Counter({name: int(count) for count, name in re.findall(r"\.go:\d+: +(\d+) (.+)", sys.stdin.read())})
     if not used["state transitions"]:
@@ -67,7 +72,7 @@ def main() -> None:
     own = own_items(used)
     print("| Service | Use by one task | Price | 1,000 tasks |\n|---|---|---|---|")
     for *cells, dollars in [*own, ("**Legwork itself**", "", "", sum(item[3] for item in own)), *other_items()]:
-        print(f"| {' | '.join(cells)} | ${dollars * 1000:.2f} |")
+        print(f"| {' | '.join(cells)} | {money(dollars * 1000)} |")
     print(f"\nA step's Lambda process peaks at {used['peak step memory in kB'] / 1024:.0f} MiB.")
 
 

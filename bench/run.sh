@@ -132,7 +132,7 @@ part_view() {
 	node -e 'const [major, minor] = process.versions.node.split("."); process.exit(+(major * 100 + +minor < 2218))' || from_conda node "$STAGEHAND_NODE"
 	rm -rf "$home/views"
 	python3 -m bench.pages node bench/view/main.mjs --save "$home/views" $quick
-	say "the views are in $home/views"
+	say "the views, and what each lost, are in $home/views"
 }
 
 part_mcp() {

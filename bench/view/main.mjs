@@ -9,6 +9,7 @@ import { controlsKept, wordsKept } from './score.mjs';
 import { visible } from './visible.mjs';
 
 const SETTLE_MS = 500;
+const SHARES = ['First screen: words', 'First screen: controls', 'Whole page: words', 'Whole page: controls'];
 const { values: options, positionals: addresses } = parseArgs({
   allowPositionals: true,
   options: { quick: { type: 'boolean' }, save: { type: 'string' } },
@@ -48,8 +49,12 @@ async function measure(url, label) {
     }
   }
   return looks.map(({ text, targets }, i) => {
-    if (options.save) writeFileSync(join(options.save, `${label} ${views[i][0]}.txt`.replace(/[^\w.]+/g, '-')), text);
     const shares = [screen, page].flatMap((seen) => [wordsKept(seen.texts, text), controlsKept(seen.controls, targets())]);
+    if (options.save) {
+      const file = join(options.save, `${label} ${views[i][0]}`.replace(/[^\w.]+/g, '-'));
+      writeFileSync(`${file}.txt`, text);
+      writeFileSync(`${file}.lost`, shares.map(({ lost, of }, n) => `${SHARES[n]}, ${lost.length} of ${of}: ${JSON.stringify(lost)}\n`).join(''));
+    }
     return { tokens: tokens(text), ms: median(times[i]), shares };
   });
 }
@@ -68,10 +73,10 @@ for (const url of urls) {
 }
 if (!pages.size) throw new Error('no page was measured');
 
-/** The mean over the pages, so that one long page does not decide it. @param {import('./score.mjs').Share[]} shares */
+/** Of all pages together, since a mean would hide what a view leaves out of the long ones. @param {import('./score.mjs').Share[]} shares */
 function percent(shares) {
-  const counted = shares.filter(({ of }) => of > 0);
-  return counted.length ? `${((100 * sum(counted.map(({ kept, of }) => kept / of))) / counted.length).toFixed(0)}%` : 'none';
+  const all = sum(shares.map(({ of }) => of));
+  return all ? `${(100 - (100 * sum(shares.map(({ lost }) => lost.length))) / all).toFixed(1)}%` : 'none';
 }
 
 printTable([['Tokens', ...views.map(([name]) => name)], ...[...pages].map(([label, results]) => [label, ...results.map((result) => result.tokens)])]);
@@ -80,7 +85,7 @@ printTable([
   ...views.map(([name], i) => {
     const results = [...pages.values()].map((all) => all[i]);
     const [sizes, times] = [results.map((result) => result.tokens), results.map(({ ms }) => ms)];
-    const kept = [0, 1, 2, 3].map((n) => percent(results.map(({ shares }) => shares[n])));
+    const kept = SHARES.map((_, n) => percent(results.map(({ shares }) => shares[n])));
     return [name, median(sizes), sum(sizes), kept.slice(0, 2).join(', '), kept.slice(2).join(', '), ...[median(times), Math.max(...times)].map((ms) => `${ms.toFixed(0)} ms`)];
   }),
 ]);

@@ -1,7 +1,7 @@
 // Each tool's way of showing a page to a model, with its defaults and a Chromium of its own.
 import { createInterface } from 'node:readline';
 import { awaitLine, chromium, inRepository, legworkProgram, peer, playwrightMCP, start, viewport } from '../tools.mjs';
-import { targetsIn } from './score.mjs';
+import { bracketedIn, targetsIn } from './score.mjs';
 
 /** @typedef {{ text: string, targets: () => string[] }} View The targets are the texts of what has a ref. */
 /** @typedef {{ open: (url: string) => Promise<unknown>, views: Record<string, () => Promise<View>> }} Reader */
@@ -22,9 +22,9 @@ async function legwork() {
   };
   /** @param {string[]} flags */
   const observe = async (...flags) => {
-    /** @type {{ text: string, controls: { ref: string, name: string }[] }} */
-    const { text, controls } = JSON.parse(await send('observe', '--json', ...flags));
-    return { text, targets: () => controls.filter(({ ref }) => text.includes(`[${ref} `)).map(({ name }) => name) };
+    /** @type {{ text: string }} */
+    const { text } = JSON.parse(await send('observe', '--json', ...flags));
+    return { text, targets: () => bracketedIn(text) };
   };
   return { open: (url) => send('goto', url), views: { 'Legwork, step view': observe, 'Legwork, full view': () => observe('--full') } };
 }

@@ -9,7 +9,7 @@ const TELLING_WORDS = 4;
 /** @param {string} text */
 const wordsIn = (text) => text.replaceAll('\\n', ' ').toLowerCase().match(WORD) ?? [];
 
-/** @typedef {{ kept: number, of: number }} Share */
+/** @typedef {{ lost: string[], of: number }} Share */
 
 /** A word that stands three times on the page must stand three times in the view. @param {string[]} texts @param {string} view @returns {Share} */
 export function wordsKept(texts, view) {
@@ -17,21 +17,42 @@ export function wordsKept(texts, view) {
   const left = new Map();
   for (const word of wordsIn(view)) left.set(word, (left.get(word) ?? 0) + 1);
   const wanted = texts.flatMap(wordsIn);
-  const kept = wanted.filter((word) => (left.get(word) ?? 0) > 0 && left.set(word, Number(left.get(word)) - 1));
-  return { kept: kept.length, of: wanted.length };
+  const lost = wanted.filter((word) => {
+    const count = left.get(word) ?? 0;
+    left.set(word, count - 1);
+    return count < 1;
+  });
+  return { lost, of: wanted.length };
 }
 
 /** A control is kept if a target of its own bears one of its names. @param {string[][]} controls @param {string[]} targets @returns {Share} */
 export function controlsKept(controls, targets) {
-  // Shortest first, so that "Edit" does not use up the target of "Edit profile".
-  const free = targets.map((target) => new Set(wordsIn(target))).sort((a, b) => a.size - b.size);
-  const kept = controls.filter((names) => {
+  const texts = targets.map((target) => new Set(wordsIn(target)));
+  const fits = controls.map((names) => {
     const starts = names.map((name) => wordsIn(name).slice(0, TELLING_WORDS));
-    const at = free.findIndex((target) => starts.some((words) => words.every((word) => target.has(word))));
-    return at >= 0 && free.splice(at, 1);
+    return texts.filter((text) => starts.some((words) => words.every((word) => text.has(word))));
   });
-  return { kept: kept.length, of: controls.length };
+  /** @type {Map<Set<string>, number>} */
+  const owners = new Map();
+  /** Moves other controls aside if need be, so that "Edit" does not use up "Edit profile". @type {(control: number, tried: Set<unknown>) => boolean} */
+  const place = (control, tried) => {
+    const target = fits[control].find((text) => !owners.has(text)) ??
+      fits[control].find((text) => !tried.has(text) && place(Number(owners.get(text)), tried.add(text)));
+    if (target) owners.set(target, control);
+    return Boolean(target);
+  };
+  const tried = new Set();
+  const lost = controls.filter((_, control) => {
+    if (!place(control, tried)) return true;
+    // Only a move can open a way that was closed.
+    tried.clear();
+    return false;
+  });
+  return { lost: lost.map(([name]) => name), of: controls.length };
 }
+
+/** Returns the text of each target in Legwork's view. A heading of its outline has a ref, but is no control. @param {string} view */
+export const bracketedIn = (view) => [...view.matchAll(/\[\d+ (?!heading: )([^\]]*)/g)].map(([, text]) => text);
 
 /**
  * Returns the text of each target in an indented view: a line with a ref, and what follows it up to the next ref outside it.
