@@ -145,8 +145,8 @@ func (w *requestWatch) observe(from *link, method string, params []byte) {
 }
 
 type watchedEvent struct {
-	Common   requestEvent `json:",inline"`
-	Bytes    float64      `json:"encodedDataLength"`
+	requestEvent
+	Bytes    float64 `json:"encodedDataLength"`
 	Redirect struct {
 		Status int     `json:"status"`
 		Bytes  float64 `json:"encodedDataLength"`
@@ -154,7 +154,7 @@ type watchedEvent struct {
 }
 
 func (w *requestWatch) update(t *tab, method string, event watchedEvent) {
-	common := event.Common
+	common := event.requestEvent
 	r := w.open[common.ID]
 	switch {
 	case method == "Network.requestWillBeSent":

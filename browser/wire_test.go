@@ -92,6 +92,9 @@ func TestASignedConnectionIsClosedBeforeCloseReturns(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		if _, err := connected.Version(t.Context()); err != nil {
+			t.Fatal(err)
+		}
 		if connected.Close(); open.Load() != 0 {
 			t.Fatal("the browser has not heard that the connection is over")
 		}

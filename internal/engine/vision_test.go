@@ -24,9 +24,10 @@ func TestAVisionTaskOfFormat1IsRead(t *testing.T) {
 
 	task := must(local.Get(ctx, "t"))
 	log := must(local.worker.Log(ctx, "t", 1))
-	var before, after any
+	var before, after map[string]any
 	_ = json.Unmarshal(must(local.store.GetFile(ctx, "t", "steps/0001.json")), &before)
 	_ = json.Unmarshal(must(json.Marshal(log)), &after)
+	delete(before, "turn") // It is read as the Exchange below.
 	if !reflect.DeepEqual(before, after) {
 		t.Errorf("the log\n%v\nis written back as\n%v", before, after)
 	}
