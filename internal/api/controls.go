@@ -40,10 +40,11 @@ type messageInput struct {
 func (r routes) controls() {
 	control(r, "stop", "Stop a task", func(ctx context.Context, in *TaskPath) (*agent.Task, error) { return r.Stop(ctx, in.ID) })
 	control(r, "resume", "Carry on a task that is paused, interrupted or in doubt", func(ctx context.Context, in *resumeInput) (*agent.Task, error) {
-		if in.Body == nil || in.Body.Decision == "" {
-			return r.Resume(ctx, in.ID)
+		answer := cmp.Or(in.Body, &resumption{})
+		if answer.Decision == "" {
+			return r.Resume(ctx, in.ID, answer.Steps)
 		}
-		return r.Decide(ctx, in.ID, in.Body.Decision, in.Body.Steps)
+		return r.Decide(ctx, in.ID, answer.Decision, answer.Steps)
 	})
 	control(r, "tell", "Give a task a further instruction", func(ctx context.Context, in *messageInput) (*agent.Task, error) {
 		return r.Tell(ctx, in.ID, in.Body.Text)

@@ -81,7 +81,7 @@ func (s *Server) followTask(ctx context.Context, call *sdk.CallToolRequest, in f
 		task, err = s.Service.Tell(ctx, in.ID, in.Message)
 	case task.Status == agent.Queued || task.Status == agent.Running:
 		// The process that began it may be gone. It is refused only if it has ended since.
-		if _, err = s.Service.Resume(ctx, in.ID); errors.Is(err, service.ErrRefused) {
+		if _, err = s.Service.Resume(ctx, in.ID, 0); errors.Is(err, service.ErrRefused) {
 			err = nil
 		}
 	}

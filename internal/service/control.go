@@ -26,10 +26,11 @@ func (s *Service) Stop(ctx context.Context, id string) (*agent.Task, error) {
 }
 
 // Resume carries on a task that is paused, or that has no engine because the command line left it.
-func (s *Service) Resume(ctx context.Context, id string) (*agent.Task, error) {
+// Steps is as for [Service.Decide].
+func (s *Service) Resume(ctx context.Context, id string, steps int) (*agent.Task, error) {
 	return s.control(ctx, id, func(task *agent.Task) (*agent.Task, error) {
 		if task.Status == agent.Waiting {
-			return s.decide(ctx, task, agent.Continue)
+			return s.decide(ctx, task, agent.Continue, steps)
 		}
 		return task, nil
 	})
@@ -38,15 +39,13 @@ func (s *Service) Resume(ctx context.Context, id string) (*agent.Task, error) {
 // Decide answers a waiting task, which then goes on. If the caller gives the count of
 // steps that it saw, a task that has since gone on to another question is not answered.
 func (s *Service) Decide(ctx context.Context, id string, decision agent.Decision, steps int) (*agent.Task, error) {
-	return s.control(ctx, id, func(task *agent.Task) (*agent.Task, error) {
-		if steps != 0 && steps != task.Steps {
-			return nil, failure(ErrRefused, "task %s has taken %d steps, not %d: read it again before you answer", id, task.Steps, steps)
-		}
-		return s.decide(ctx, task, decision)
-	})
+	return s.control(ctx, id, func(task *agent.Task) (*agent.Task, error) { return s.decide(ctx, task, decision, steps) })
 }
 
-func (s *Service) decide(ctx context.Context, task *agent.Task, decision agent.Decision) (*agent.Task, error) {
+func (s *Service) decide(ctx context.Context, task *agent.Task, decision agent.Decision, steps int) (*agent.Task, error) {
+	if steps != 0 && steps != task.Steps {
+		return nil, failure(ErrRefused, "task %s has taken %d steps, not %d: read it again before you answer", task.ID, task.Steps, steps)
+	}
 	task, err := s.Worker.Decide(ctx, task.ID, decision)
 	if errors.Is(err, agent.ErrInvalid) {
 		err = failure(ErrRefused, "%v", err)

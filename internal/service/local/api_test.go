@@ -195,7 +195,9 @@ func TestApproveAndDeny(t *testing.T) {
 	f.await(denied, agent.Waiting)
 	asked := f.await(approved, agent.Waiting)
 	f.send(http.StatusConflict, "POST", approved+"/resume", "")
-	f.send(http.StatusConflict, "POST", approved+"/approve", fmt.Sprintf(`{"steps": %d}`, asked.Steps+1))
+	for _, verb := range []string{"/approve", "/deny", "/resume"} {
+		contains(t, f.send(http.StatusConflict, "POST", approved+verb, fmt.Sprintf(`{"steps": %d}`, asked.Steps+1)), "read it again")
+	}
 	f.send(http.StatusOK, "POST", denied+"/deny", "")
 	if f.await(denied, agent.Done); orders.Load() != 0 {
 		t.Fatal("an order was sent without approval")
