@@ -4,7 +4,7 @@ import os
 import unittest
 
 import httpx
-from legwork import Legwork, LegworkError, TaskOptions
+from legwork import Legwork, LegworkError, TaskOptions, _models
 from pydantic import BaseModel
 
 SITE = os.environ["SITE"]
@@ -55,8 +55,12 @@ class ClientTest(unittest.TestCase):
                 attempt()
             self.assertEqual(caught.exception.status, status)
 
-    def test_the_server_knows_each_option(self):
+    def test_the_types_have_the_fields_of_the_api(self):
         spec = httpx.get(f"{self.client._http.base_url}openapi.json", headers=self.client._http.headers).json()
-        self.assertEqual(
-            TaskOptions.__optional_keys__ - spec["components"]["schemas"]["NewTask"]["properties"].keys(), set()
-        )
+        schemas = spec["components"]["schemas"]
+        self.assertEqual(TaskOptions.__optional_keys__ | {"goal", "schema"}, schemas["NewTask"]["properties"].keys())
+        for model in _models.Answer.__subclasses__():
+            schema = schemas[{"TaskEvent": "Event", "Record": "ActionRecord"}.get(model.__name__, model.__name__)]
+            self.assertEqual(model.model_fields.keys(), schema["properties"].keys())
+            required = {name for name, field in model.model_fields.items() if field.is_required()}
+            self.assertLessEqual(required, set(schema["required"]))

@@ -40,7 +40,36 @@ export interface TaskOptions<Data = unknown> {
 export interface Approval {
   page: string;
   action: string;
-  requests?: { method: string; url: string; fields?: { name: string; value: string }[] }[];
+  requests?: HeldRequest[];
+}
+
+export interface HeldRequest {
+  method: string;
+  url: string;
+  fields?: { name: string; value: string }[];
+  /** How many more fields it has. */
+  omitted?: number;
+  /** The fields that change at each try, and are approved with any value. */
+  varying?: string[];
+  /** It was sent before, and approving sends it again. */
+  again?: boolean;
+}
+
+export interface Wait {
+  kind: 'approval' | 'doubt' | 'question' | 'captcha' | 'pause' | 'takeover';
+  decisions?: string[];
+  approval?: Approval;
+  busy?: boolean;
+  note?: string;
+}
+
+export interface Usage {
+  planner_calls: number;
+  replayed_actions?: number;
+  input_tokens: number;
+  output_tokens: number;
+  cached_tokens?: number;
+  dollars?: number;
 }
 
 export interface Task<Data = unknown> {
@@ -52,24 +81,31 @@ export interface Task<Data = unknown> {
   warning?: string;
   /** With a schema, this is set only once the task is done. */
   data?: Data;
-  evidence?: { text: string; quote?: string; url?: string; supported: boolean }[];
-  files?: { name: string; size: number }[];
+  evidence?: { topic?: string; text: string; quote?: string; url?: string; supported: boolean }[];
+  files?: { name: string; size: number; key: string; path?: string }[];
+  subtasks?: { text: string; done?: boolean }[];
+  parent?: string;
+  children?: string[];
   url?: string;
   steps: number;
-  usage: { planner_calls: number; input_tokens: number; output_tokens: number; cached_tokens?: number; dollars?: number };
+  usage: Usage;
   seconds: number;
   created: string;
-  wait?: { kind: 'approval' | 'doubt' | 'question' | 'captcha' | 'pause' | 'takeover'; decisions?: string[]; approval?: Approval };
+  updated: string;
+  wait?: Wait;
   deadline?: string;
 }
 
 /** One step of a task. */
 export interface TaskEvent {
   step: number;
+  time?: string;
   url?: string;
   title?: string;
   notices?: string[];
-  records?: { action: { do: string } & Record<string, unknown>; outcome: 'ok' | 'failed' | 'unknown'; detail: string; role?: string; name?: string }[];
+  records?: { action: { do: string } & Record<string, unknown>; outcome: 'ok' | 'failed' | 'unknown'; detail: string; role?: string; name?: string; note?: string }[];
+  usage?: Usage;
+  screenshot?: boolean;
 }
 
 /** A cron line, or a rate such as 15m. */
@@ -81,6 +117,7 @@ export interface Schedule {
   every?: string;
   time_zone?: string;
   task: { goal: string } & Omit<TaskOptions, 'schema'>;
+  since: string;
   next: string;
   last_task?: string;
   last_error?: string;

@@ -54,6 +54,7 @@ class Answer(BaseModel):
 
 class Usage(Answer):
     planner_calls: int
+    replayed_actions: int = 0
     input_tokens: int
     output_tokens: int
     cached_tokens: int = 0
@@ -61,6 +62,7 @@ class Usage(Answer):
 
 
 class Claim(Answer):
+    topic: str = ""
     text: str
     quote: str = ""
     url: str = ""
@@ -70,6 +72,14 @@ class Claim(Answer):
 class File(Answer):
     name: str
     size: int
+    key: str
+    path: str = ""
+    """Where the file lies on the server, if that has a local store."""
+
+
+class Subtask(Answer):
+    text: str
+    done: bool = False
 
 
 class Field(Answer):
@@ -81,6 +91,12 @@ class HeldRequest(Answer):
     method: str
     url: str
     fields: list[Field] = []
+    omitted: int = 0
+    """How many more fields it has."""
+    varying: list[str] = []
+    """The fields that change at each try, and are approved with any value."""
+    again: bool = False
+    """It was sent before, and approving sends it again."""
 
 
 class Approval(Answer):
@@ -94,6 +110,8 @@ class Wait(Answer):
     kind: str
     decisions: list[str] = []
     approval: Approval | None = None
+    busy: bool = False
+    note: str = ""
 
 
 class Task(Answer, Generic[Data]):
@@ -107,11 +125,15 @@ class Task(Answer, Generic[Data]):
     """With a schema, this is set only once the task is done."""
     evidence: list[Claim] = []
     files: list[File] = []
+    subtasks: list[Subtask] = []
+    parent: str = ""
+    children: list[str] = []
     url: str = ""
     steps: int
     usage: Usage
     seconds: float
     created: datetime
+    updated: datetime
     wait: Wait | None = None
     deadline: datetime | None = None
 
@@ -122,16 +144,20 @@ class Record(Answer):
     detail: str
     role: str = ""
     name: str = ""
+    note: str = ""
 
 
 class TaskEvent(Answer):
     """One step of a task."""
 
     step: int
+    time: datetime | None = None
     url: str = ""
     title: str = ""
     notices: list[str] = []
     records: list[Record] = []
+    usage: Usage | None = None
+    screenshot: bool = False
 
 
 class Schedule(Answer):
@@ -140,6 +166,7 @@ class Schedule(Answer):
     every: str = ""
     time_zone: str = ""
     task: dict[str, Any]
+    since: datetime
     next: datetime
     last_task: str = ""
     last_error: str = ""
