@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -22,7 +23,9 @@ const mostAtOnce = 500
 // batchRun is one run of legwork batch.
 type batchRun struct {
 	*app
-	connect     connector
+	connect connector
+	// command words a command line that reaches the same tasks.
+	command     func(rest string) string
 	template    batch.Template
 	out         string
 	concurrency int
@@ -30,13 +33,13 @@ type batchRun struct {
 }
 
 func batchCommand(a *app) *cobra.Command {
-	cmd := batchOn(a, a.locally)
+	cmd := batchOn(a, a.locally, a.command)
 	a.modelFlag(cmd)
 	return cmd
 }
 
-func batchOn(a *app, connect connector) *cobra.Command {
-	b := &batchRun{app: a, connect: connect}
+func batchOn(a *app, connect connector, command func(rest string) string) *cobra.Command {
+	b := &batchRun{app: a, connect: connect, command: command}
 	cmd := &cobra.Command{
 		Use: "batch [flags] FILE TASK", Short: "Do a task for each row of a CSV or JSON Lines file", Args: cobra.MinimumNArgs(1),
 		Long: "Do a task for each row of a CSV or JSON Lines file. {column} in the task or its URL stands for the row's cell.\n" +
@@ -142,8 +145,12 @@ func (b *batchRun) conclude(ctx context.Context, results []batch.Result, cause e
 	if earlier > 0 {
 		fmt.Fprintf(b.stderr, "An earlier run had finished %d of them. To do them again, give a new --name.\n", earlier)
 	}
+	if at := slices.IndexFunc(results, func(result batch.Result) bool { return result.Status == agent.Waiting }); at >= 0 {
+		fmt.Fprintf(b.stderr, "Answer each row that waits in the dashboard's inbox, or by its task_id. This shows what the first asks, and how to answer:\n  %s\n",
+			b.command("status "+results[at].ID))
+	}
 	if left+waiting > 0 {
-		fmt.Fprintln(b.stderr, "The same command carries on with the rest.")
+		fmt.Fprintln(b.stderr, "The same batch command carries on with the rest, and brings the results up to date.")
 	}
 	switch {
 	case left > 0 && ctx.Err() != nil:

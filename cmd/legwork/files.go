@@ -50,7 +50,7 @@ func readText(path string) (string, error) {
 		return "", err
 	}
 	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	text := strings.TrimSpace(strings.ReplaceAll(string(data), "\r\n", "\n"))
+	text := strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)))
 	if err != nil || text == "" || !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
 		return "", fmt.Errorf("%s is empty, or is not text in UTF-8: save it as that", path)
 	}

@@ -44,7 +44,7 @@ func remoteCommand(a *app) *cobra.Command {
 		r.taskCommand("stop [ID]", "End a task for good (default: the newest task)", cobra.MaximumNArgs(1), "stop"),
 		r.taskCommand("approve ID", "Let a waiting task send what it showed", oneID, "approve"),
 		r.taskCommand("deny ID", "Refuse what a waiting task showed", oneID, "deny"),
-		batchOn(a, r.connect), schedulesOn(a, r.connect), secretsOn(a, r.connect), profilesOn(a, r.connect), recipesOn(a, r.connect),
+		batchOn(a, r.connect, r.command), schedulesOn(a, r.connect), secretsOn(a, r.connect), profilesOn(a, r.connect), recipesOn(a, r.connect),
 	)
 	return cmd
 }
