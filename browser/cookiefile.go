@@ -123,14 +123,17 @@ func parseCookieJar(text string) (cookies []listedCookie, err error) {
 		if strings.TrimSpace(line) == "" || strings.HasPrefix(line, "#") {
 			continue
 		}
-		// An editor may have taken the tab before an empty value.
-		fields := append(strings.SplitN(line, "\t", 7), "")
-		var expires uint64
-		if len(fields) >= 7 {
-			expires, err = strconv.ParseUint(cmp.Or(fields[4], "0"), 10, 64)
+		// An editor may have taken the tab before an empty value, and a spreadsheet added some after one.
+		fields := strings.Split(strings.TrimRight(line, "\t"), "\t")
+		if len(fields) == 6 {
+			fields = append(fields, "")
 		}
-		if len(fields) < 7 || err != nil {
+		if len(fields) != 7 {
 			return nil, fmt.Errorf("it is not JSON as Playwright's storageState() writes, and line %d lacks the 7 fields between tabs of a cookies.txt", i+1)
+		}
+		expires, err := strconv.ParseUint(cmp.Or(fields[4], "0"), 10, 64)
+		if err != nil {
+			return nil, fmt.Errorf("line %d: the fifth field must be the expiry in whole seconds since 1970, or 0", i+1)
 		}
 		cookies = append(cookies, listedCookie{
 			Cookie: Cookie{Name: fields[5], Domain: fields[0], Path: fields[2], Expires: float64(expires), HTTPOnly: httpOnly, Secure: strings.EqualFold(fields[3], "TRUE")},

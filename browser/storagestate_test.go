@@ -18,7 +18,8 @@ var cookieForms = map[string]string{
 		{"name": "e", "value": "", "url": "https://a.test"}]`,
 	"an extension": `[{"name": "id", "value": "7", "domain": "a.test", "hostOnly": false, "expirationDate": 1900000000, "httpOnly": true, "secure": true, "sameSite": null},
 		{"name": "e", "value": "", "domain": "a.test", "hostOnly": true, "session": true, "sameSite": "unspecified", "partitionKey": null, "storeId": "0"}]`,
-	"curl": "# Netscape HTTP Cookie File\n\n#HttpOnly_.a.test\tTRUE\t/\tTRUE\t1900000000\tid\t7\na.test\tFALSE\t/\tFALSE\t0\te\n",
+	"curl":          "# Netscape HTTP Cookie File\n\n#HttpOnly_.a.test\tTRUE\t/\tTRUE\t1900000000\tid\t7\na.test\tFALSE\t/\tFALSE\t0\te\n",
+	"a spreadsheet": "#HttpOnly_.a.test\tTRUE\t/\tTRUE\t1900000000\tid\t7\t\na.test\tFALSE\t/\tFALSE\t0\te\t\t\n",
 }
 
 func TestEachFormOfACookieFileGivesTheSameCookies(t *testing.T) {
