@@ -46,20 +46,29 @@ func secretsOn(a *app, connect connector) *cobra.Command {
 
 func profilesOn(a *app, connect connector) *cobra.Command {
 	set := &cobra.Command{
-		Use: "set NAME FILE", Short: "Store a login from a file of Playwright's storage state", Args: cobra.ExactArgs(2),
+		Use: "set NAME FILE", Short: "Store a login from Playwright's storage state, a JSON list of cookies or a cookies.txt", Args: cobra.ExactArgs(2),
 		RunE: connect.call(func(ctx context.Context, server *client.Client, args []string) error {
-			content, err := readFile(args[1], browser.MaxStorageState)
+			state, err := readLogin(args[1])
 			if err != nil {
 				return err
-			}
-			var state json.RawMessage
-			if err := service.DecodeStrictly(content, &state); err != nil || state[0] != '{' {
-				return fmt.Errorf("%s is not a JSON object: save it with Playwright's storageState()", args[1])
 			}
 			return server.Call(ctx, http.MethodPut, "/profiles/"+url.PathEscape(args[0]), state, nil)
 		}),
 	}
 	return vaultCommand(a, connect, "profile", "NAME\tUPDATED", "List, set and delete the logins that --profile names", set)
+}
+
+// readLogin returns a cookie file of any form as the storage state that the API takes.
+func readLogin(path string) (json.RawMessage, error) {
+	content, err := readFile(path, browser.MaxStorageState)
+	if err != nil {
+		return nil, err
+	}
+	login, err := browser.ParseStorageState(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return login.StorageState()
 }
 
 func vaultCommand(a *app, connect connector, kind, header, short string, set *cobra.Command) *cobra.Command {
