@@ -2,7 +2,7 @@ import js from '@eslint/js';
 import ts from 'typescript-eslint';
 
 export default [
-  { ignores: ['.tools/', '.aws-sam/', 'bin/', 'clients/*/dist/', 'internal/dashboard/assets/'] },
+  { ignores: ['.tools/', '.aws-sam/', 'bin/', 'dist/', 'clients/*/dist/', 'internal/dashboard/assets/'] },
   js.configs.recommended,
   {
     rules: {
@@ -15,5 +15,13 @@ export default [
     },
   },
   { files: ['compressor/walker/*.js', 'browser/page/*.js', 'internal/gbrow/page/*.js', 'internal/clawome/script/*.js', 'internal/skill/**/*.js'], languageOptions: { sourceType: 'script' } },
-  ...ts.configs.recommended.map((config) => ({ ...config, files: ['internal/dashboard/web/*.{ts,tsx}'] })),
+  ...ts.configs.recommended.map((config) => ({ ...config, files: ['**/*.{ts,tsx,mts}'] })),
+  {
+    files: ['clients/typescript/**/*.ts'],
+    rules: {
+      // The client is CommonJS, and loads Selenium only for a caller who uses it.
+      '@typescript-eslint/no-require-imports': ['error', { allow: ['^selenium-webdriver/', '\\.json$'] }],
+      '@typescript-eslint/no-unused-vars': ['error', { varsIgnorePattern: '^_$' }],
+    },
+  },
 ];
