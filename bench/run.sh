@@ -12,7 +12,7 @@ STAGEHAND_NODE=nodejs=22
 PARTS_WITH_NO_MODEL=(view mcp step cost load replay faults)
 USAGE='usage: make bench [BENCH="[--quick] PART..."] [PAGES=folder]
 
-With no part named, these run, in about two hours on two cores. --quick makes it about ten minutes.
+With no part named, these run, in an hour or two. --quick only shows that they work, in under ten minutes.
   view       size, fidelity and speed of the view, beside Playwright MCP, browser-use and Stagehand
   mcp        tokens of five flows, beside Playwright MCP
   step       one step in a new process, beside a warm Playwright

@@ -9,6 +9,7 @@ import json
 import math
 import random
 import sys
+import time
 from pathlib import Path
 from typing import Any
 
@@ -94,7 +95,9 @@ def main() -> None:
     model = AutoModelForCausalLM.from_pretrained(args.model, dtype=torch.float32)
     report_test(model, tests, "before")
     adapted = get_peft_model(model, LoraConfig(r=RANK, lora_alpha=2 * RANK, target_modules="all-linear"))
+    began = time.monotonic()
     train(adapted, examples, args.epochs, args.rate)
+    print(f"Training took {(time.monotonic() - began) / 60:.1f} minutes", flush=True)
     model = adapted.merge_and_unload()
     report_test(model, tests, "after")
     model.to(torch.bfloat16).save_pretrained(args.output)
