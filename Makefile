@@ -60,6 +60,7 @@ lint: setup vet
 	$(VENV)/mypy
 	npm run --silent lint
 	npm run --silent types
+	npm test --silent
 	npm run --silent dashboard -- --check
 	@echo cfn-lint
 	@$(TEST_ENV) $(VENV)/cfn-lint template.yaml infra/cloudrun/aws.yaml
