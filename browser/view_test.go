@@ -97,6 +97,16 @@ func TestControlsAreNamedByTheW3CRules(t *testing.T) {
 	}
 }
 
+func TestAClosedMenuDoesNotNameItsControl(t *testing.T) {
+	const parts = `<i title=Unseen></i><img alt=Unseen src=/Unseen.png><b aria-label=Unseen></b><svg><title>Unseen</title></svg>`
+	v := visit(t, `<div role=combobox tabindex=0>Assignee<div hidden>`+parts+`</div></div>
+		<button><div style="visibility:hidden">`+parts+`</div></button>
+		<button><div hidden>`+parts+`</div><svg aria-hidden=true width=9 height=9><title>Save</title></svg></button>`)
+	v.neverSees("Unseen")
+	v.sees("Assignee")
+	v.sees("button: Save")
+}
+
 func TestAnIconWithNoNameIsNamedByItsMarkup(t *testing.T) {
 	v := visit(t, `<style>span, button, img {display: inline-block; width: 20px; height: 20px; cursor: pointer}</style>
 		<button class="row-trash"></button><button><img src="/i/icon-zoom-in@2x.png"></button><img src="/calendar.4f2a.svg">

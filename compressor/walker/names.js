@@ -73,9 +73,22 @@ function unseenName(el, role) {
   const name = statedName(el)
     || (field || el instanceof HTMLButtonElement ? tidy(labelsOf(el).map((label) => contentName(label, el, !label.checkVisibility())).join(' ')) : '')
     || (isButton || !(field || FIELD_ROLES.has(role)) ? tidy(contentName(el, null)) : '')
-    || tidy(titleOf(el) || el.getAttribute('alt') || placeholderOf(el) || el.querySelector('[title]')?.getAttribute('title'))
-    || tidy(el.querySelector('[alt]')?.getAttribute('alt') || el.querySelector('[aria-label]')?.getAttribute('aria-label') || el.querySelector('svg title')?.textContent);
+    || tidy(titleOf(el) || el.getAttribute('alt') || placeholderOf(el) || shownPart(el, '[title]')?.getAttribute('title'))
+    || tidy(shownPart(el, '[alt]')?.getAttribute('alt') || shownPart(el, '[aria-label]')?.getAttribute('aria-label'))
+    || tidy(shownPart(el, 'svg:has(title)')?.querySelector('title')?.textContent);
   return shorten(name, MAX_UNSEEN_NAME);
+}
+
+/**
+ * A control's first displayed descendant of a kind. What is in its closed menu does not name it.
+ * @param {Element} el
+ * @param {string} selector
+ */
+function shownPart(el, selector) {
+  for (const part of el.querySelectorAll(selector)) {
+    if (part.checkVisibility({ visibilityProperty: true })) return part;
+  }
+  return null;
 }
 
 /**
@@ -104,7 +117,7 @@ function hintOf(el) {
 
 /** @param {Element} el */
 function pictureOf(el) {
-  const { content, backgroundImage } = getComputedStyle(el), image = el instanceof HTMLImageElement ? el : el.querySelector('img');
+  const { content, backgroundImage } = getComputedStyle(el), image = el instanceof HTMLImageElement ? el : /** @type {HTMLImageElement | null} */ (shownPart(el, 'img'));
   const address = [image?.src ?? '', content, backgroundImage].find((text) => /^(url\(")?http/.test(text));
   return shorten(PICTURE_FILE.exec(address?.slice(0, 500) ?? '')?.[1] ?? '', 30);
 }
