@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -50,6 +51,10 @@ func parseLogin(data []byte) (cookies []Cookie, origins []stateOrigin, err error
 		return nil, nil, fmt.Errorf("it is larger than %d MB", MaxStorageState>>20)
 	}
 	data, _ = (&encoding.Decoder{Transformer: unicode.BOMOverride(encoding.Nop.NewDecoder())}).Bytes(data) // What is malformed is replaced.
+	if !utf8.Valid(data) {
+		// A guess at the encoding could change a cookie, and the login would fail with no reason given.
+		return nil, nil, errors.New("it is not UTF-8 text: save it again as UTF-8")
+	}
 	var state struct {
 		Cookies []listedCookie `json:"cookies"`
 		Origins []stateOrigin  `json:"origins"`

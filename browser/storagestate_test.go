@@ -42,6 +42,7 @@ func TestCookieFileErrorsNameThePlaceAndNoValue(t *testing.T) {
 		"": "no cookies", "{}": "no cookies", "id=secret": "line 1 lacks", "[\n{'name': 'secret'}]": "line 2 is not valid JSON",
 		`[{"name": "a", "value": "secret", "expires": "secret"}]`: `"expires" has another type`,
 		`[{"name": "a"}]`: `cookie 1 must have`, `[{"name": "a", "value": "secret"}]`: `cookie 1 has no "domain"`,
+		"a.test\tFALSE\t/\tFALSE\t0\tid\tsecret\xe9": "not UTF-8",
 	} {
 		if _, err := browser.ParseStorageState([]byte(text)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%q: got %v, want %q", text, err, want)
